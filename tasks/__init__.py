@@ -1,0 +1,1 @@
+"""The stages of the pipeline, and the artifact store that they share."""
