@@ -1,0 +1,11 @@
+"""CSV cells that stay text when a spreadsheet opens them."""
+
+import re
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
+
+
+def safe_cell(text: str) -> str:
+    """Puts an apostrophe before what would run as a formula. Numbers, such as the label -1, are kept."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
