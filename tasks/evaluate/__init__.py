@@ -1,0 +1,20 @@
+"""Scores a fitted model on every split. It knows a model only through that model's loader."""
+
+from ..stage import Model, Stage
+
+
+def stage(model: Model) -> Stage:
+    metrics = f"metrics/{model.name}"
+    return Stage(
+        f"evaluate_{model.name}",
+        (f"{__name__}.score:run", model.loader),
+        reads={
+            "stack": ("dataset.json", "summary.json", "origins.parquet", "*.npy"),
+            "model": ("model.*",),
+        },
+        publishes={
+            "metrics.json": metrics,
+            "*.scored.parquet": metrics,
+            "conventions.json": f"models/{model.name}",
+        },
+    )
