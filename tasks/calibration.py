@@ -13,6 +13,12 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return weights / weights.sum(axis=1, keepdims=True)
 
 
+def rule_out(logits: np.ndarray, absent: np.ndarray) -> np.ndarray:
+    """The logits, with the best at 0 and no chance left for the `absent` classes."""
+    best = logits[:, ~absent].max(axis=1, keepdims=True)
+    return np.where(absent, IMPOSSIBLE, logits - best)
+
+
 def fit_temperature(logits: np.ndarray, labels: np.ndarray) -> float:
     """The T for which `softmax(logits / T)` makes the labels likeliest.
 

@@ -12,6 +12,11 @@ class Pca(Section):
         le=256,
         description="How many principal components the classifier uses, or as many as the data has if fewer.",
     )
+    standardise: bool = Field(
+        default=False,
+        description="Classify on the components of standardised pixels, in place of centred ones. "
+        "It magnifies pixels that seldom vary, which on digits costs accuracy.",
+    )
 
 
 MODEL = Model("pca", "PCA", __name__, section=Pca)

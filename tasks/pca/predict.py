@@ -1,0 +1,21 @@
+"""Projects images on the principal components and classifies them there."""
+
+from dataclasses import fields
+
+import numpy as np
+
+from ..job import Folder
+from ..model import Scorer, load_model
+from .quadratic import Quadratic
+
+
+def load(folder: Folder) -> dict[str, Scorer]:
+    model = load_model(folder)
+    origin, axes = model.weights["origin"], model.weights["axes"]
+    classifier = Quadratic(*(model.weights[field.name] for field in fields(Quadratic)))
+
+    def score(images: np.ndarray) -> np.ndarray:
+        points = (images.reshape(-1, len(origin)) - origin) @ axes.T
+        return classifier.logits(points) / model.config["temperature"]
+
+    return {"pca": score}
