@@ -1,0 +1,1 @@
+"""Drawing that the `render_*` stages and the report share."""

@@ -1,0 +1,57 @@
+"""Fills in the templates beside this module. Everything that they print is escaped."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+
+def render_page(**content: Any) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        number="{:,}".format,
+        counted=counted,
+        percent=percent,
+        duration=duration,
+        p_value=p_value,
+        setting=setting,
+    )
+    return environment.get_template("page.html").render(content)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
+def percent(share: float | None, digits: int = 2) -> str:
+    """Never rounds to all or nothing what is not."""
+    if share is None:
+        return "–"
+    least = 10**-digits
+    if 0 < 100 * share < least / 2:
+        return f"<{least:.{digits}f}%"
+    if 0 < 100 * (1 - share) < least / 2:
+        return f">{100 - least:.{digits}f}%"
+    return f"{share:.{digits}%}"
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 120:
+        return f"{seconds / 60:.1f} min"
+    return f"{seconds:.1f} s" if seconds >= 0.995 else f"{max(seconds, 0.01):.2f} s"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {math.floor(p * 1000) / 1000:g}"
+
+
+def setting(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,74 @@
+"""Labels that are probably wrong: those to which the models, pooled, give the least probability."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from .branches import Result
+from .data import Data
+from .table import write_table
+
+MOST_LISTED = 1000
+LISTED_BELOW = 0.9
+
+
+@dataclass(frozen=True)
+class Suspect:
+    index: int
+    origin: str
+    label: str
+    suggestion: str
+
+    probability: float
+    """That of the label as it stands."""
+
+
+@dataclass(frozen=True)
+class Suspects:
+    split: str
+    ranked: list[Suspect]
+
+    unlikely: int
+    """How many labels are less likely than not, listed or beyond `MOST_LISTED`."""
+
+
+def find_suspects(data: Data, results: Sequence[Result]) -> list[Suspects]:
+    """The scored split first. Each has its own ranking, since models are kinder to labels they trained on."""
+    others = [split for split in ("valid", "train") if split != data.scored and data.summary["counts"][split]]
+    return [_rank(data, results, split) for split in (data.scored, *others)]
+
+
+def write_suspects(path: Path, splits: Sequence[Suspects]) -> None:
+    header = ("rank", "split", "index", "origin", "label", "suggested_label", "label_probability")
+    rows = (
+        (rank, found.split, one.index, one.origin, one.label, one.suggestion, f"{one.probability:.4g}")
+        for found in splits
+        for rank, one in enumerate(found.ranked, 1)
+    )
+    write_table(path, [header, *rows], "utf-8-sig")  # Excel needs the mark to show accents.
+
+
+def _rank(data: Data, results: Sequence[Result], split: str) -> Suspects:
+    part, labels = "scored" if split == data.scored else split, data.splits[split].labels
+    columns = [result.columns(part, "predicted", "confidence", "label_probability") for result in results]
+    predicted, confidence, of_label = map(np.stack, zip(*columns, strict=True))
+    # A model that errs half as often has twice the say.
+    say = np.array([1 / (result.errors + 1) for result in results])
+    probability = np.average(of_label, axis=0, weights=say)
+    dissent = say[:, None] * confidence * (predicted != labels)
+    doubted = np.flatnonzero(dissent.any(axis=0) & (probability < LISTED_BELOW))
+    listed = doubted[np.argsort(probability[doubted], kind="stable")[:MOST_LISTED]]
+    names = data.schema.classes
+    ranked = [
+        Suspect(
+            int(index),
+            origin,
+            names[labels[index]],
+            names[np.bincount(predicted[:, index], dissent[:, index]).argmax()],
+            float(probability[index]),
+        )
+        for index, origin in zip(listed, data.origins(split, listed), strict=True)
+    ]
+    return Suspects(split, ranked, int((probability[doubted] < 0.5).sum()))
