@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..tasks import download, evaluate, means, pca, read, report, stack, train_cnn, train_mlp, untar, validate
+from ..tasks.errors import UsageError, nearest
 from ..tasks.stage import Stage
 
 MODELS = (means.MODEL, pca.MODEL, train_mlp.MODEL, train_cnn.MODEL)
@@ -22,11 +23,17 @@ def _wire() -> list[Stage]:
 
 
 STAGES = {stage.name: stage for stage in _wire()}
+SECTIONS = {
+    **(download.SECTIONS | read.SECTIONS | validate.SECTIONS | stack.SECTIONS),
+    **{model.name: model.section for model in MODELS if model.section},
+}
 
 
 def needed_for(targets: Iterable[str]) -> list[Stage]:
     """The targets and all that they need, in running order. No targets means every stage."""
     wanted = set(targets or STAGES)
+    if unknown := sorted(wanted - STAGES.keys()):
+        raise UsageError(f"There is no stage {unknown[0]}. {nearest(unknown[0], STAGES)}")
     for stage in reversed(STAGES.values()):
         if stage.name in wanted:
             wanted.update(stage.inputs.values())

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from .. import conventions
 from ..blocks import blocks
 from ..calibration import softmax
 from ..dataset import Split, load_schema, load_split
@@ -39,6 +40,11 @@ def run(job: Job, load: Loader) -> None:
         metrics[name] = measure(found["scored"], found["train"], schema.classes)
     (job.out / "metrics.json").write_bytes(json.dumps(metrics).encode())
 
+    # Measured here, and not where the model is fitted, so that a change to them retrains nothing.
+    held_out = [split.images for role, split in splits.items() if role != "train"]
+    progress = _part_of(job.progress, total, total, "conventions")
+    conventions.measure(splits["train"].images, held_out, schema, progress).save(job.out)
+
 
 def _hashes(stack: Folder, split: str) -> pa.ChunkedArray:
     origins = pq.read_table(
@@ -48,7 +54,7 @@ def _hashes(stack: Folder, split: str) -> pa.ChunkedArray:
 
 
 def _part_of(progress: Progress, before: int, total: int, note: str) -> Progress:
-    return lambda done, *_: progress(before + done, total, note)
+    return lambda done, *_: progress(min(before + done, total), total, note)
 
 
 def _predict(

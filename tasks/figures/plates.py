@@ -1,7 +1,7 @@
 """What a `render_*` stage writes: PNG files, and figures.json to say what each one shows."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from PIL import Image
@@ -30,10 +30,10 @@ class Plate:
     """The class name behind each label that is not the name itself."""
 
 
-def save_plates(job: Job, plates: Iterable[Plate]) -> None:
+def save_plates(job: Job, plates: Sequence[Plate]) -> None:
     entries = []
     for done, plate in enumerate(plates):
-        job.progress(done, done + 1, plate.title)
+        job.progress(done, len(plates), plate.title)
         entry = dict(vars(plate))
         entry.pop("image").save(job.out / plate.file)
         entries.append(entry | {"width": plate.image.width, "height": plate.image.height})

@@ -109,12 +109,13 @@ def _reach(spectrum: dict[str, Any]) -> str:
 def _components(model: Fitted, variance: dict[str, Any]) -> Plate:
     components = model.weights["components"]
     shown = components[:_MOST_COMPONENTS]
-    shares = [f"{ratio:.1%}" for ratio in variance["centred"]["ratio"][: len(shown)]]
+    kind = "standardised" if model.config["standardised"] else "centred"
+    shares = [f"{ratio:.1%}" for ratio in variance[kind]["ratio"][: len(shown)]]
     return Plate(
         "components.png",
         sheet(signed(shown), columns_for(len(shown)), shares),
         "The leading components",
-        "The patterns in which the images differ most from their average, each with its share of the "
+        f"The patterns in which the {kind} images vary most, each with its share of the "
         f"variance. {signed_legend(model.schema.shape[2])} The classifier measures an image along "
         f"{len(components)} of them, and models each class there as a Gaussian.",
         f"The first {len(shown)} principal components, drawn as images.",

@@ -1,0 +1,44 @@
+"""What the report says about the run that made it."""
+
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from ..tasks.download.catalogue import CATALOGUE
+from ..tasks.store.digests import digest_value
+from ..tasks.store.entry import Entry
+from .dag import MODELS
+from .settings import Settings, flatten
+
+OWN_FLAGS = ("classes", "preset", "seed", "name")
+
+
+def describe_run(
+    settings: Settings, entries: Mapping[str, Entry], failures: Mapping[str, str]
+) -> dict[str, Any]:
+    left_out = {"store", *settings.unkeyed_names()}
+    values = {name: value for name, value in settings.resolved().items() if name not in left_out}
+    chosen = flatten(settings.model_dump(mode="json", exclude_defaults=True))
+    earlier = {name: entry.manifest for name, entry in sorted(entries.items()) if name != "report"}
+    versions = {name: release for each in earlier.values() for name, release in each.key.libraries.items()}
+    listing, stack = CATALOGUE.get(settings.source), entries.get("stack")
+    return {
+        "name": settings.run_name,
+        "source": values["source"],
+        "credit": listing and listing.credit,
+        "command": _command({name: value for name, value in chosen.items() if name not in left_out}),
+        "settings": values,
+        "data_digest": stack and digest_value(stack.matching(("dataset.json", "*.npy"))),
+        "versions": dict(sorted(versions.items())),
+        "models": [{"name": model.name, "title": model.title, "fit": model.fit.name} for model in MODELS],
+        "facts": {name: each.facts for name, each in earlier.items() if each.facts},
+        "failures": dict(sorted(failures.items())),
+    }
+
+
+def _command(chosen: dict[str, Any]) -> str:
+    words = ["digitflow", "run", chosen.pop("source", "mnist")]
+    for name, value in chosen.items():
+        text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+        words += [f"--{name}", text] if name in OWN_FLAGS else ["--set", f"{name}={text}"]
+    return shlex.join(words)

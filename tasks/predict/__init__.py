@@ -1,0 +1,1 @@
+"""Prediction on new pictures and files, outside the pipeline."""
