@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..spreadsheet import safe_cell
+from ..spreadsheet import safe_cell, write_table
 from .branches import Result
 from .data import Data
-from .table import write_table
+
 
 _SCORER = "cnn"
 
@@ -36,5 +36,5 @@ def write_submission(path: Path, data: Data, results: Sequence[Result]) -> Submi
     (predicted,) = result.columns("unlabelled", "predicted")
     labels = [data.schema.classes[label] for label in predicted[layout["rows"]]]
     rows = [layout["header"], *zip(layout["ids"], labels, strict=True)]
-    write_table(path, rows)
+    write_table(path, rows, "utf-8")
     return Submission(len(labels), result, sum(safe_cell(cell) != cell for row in rows for cell in row))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ..spreadsheet import write_table
 from .branches import Result
 from .data import Data
-from .table import write_table
 
 MOST_LISTED = 1000
 LISTED_BELOW = 0.9
@@ -47,7 +47,7 @@ def write_suspects(path: Path, splits: Sequence[Suspects]) -> None:
         for found in splits
         for rank, one in enumerate(found.ranked, 1)
     )
-    write_table(path, [header, *rows], "utf-8-sig")  # Excel needs the mark to show accents.
+    write_table(path, [header, *rows])
 
 
 def _rank(data: Data, results: Sequence[Result], split: str) -> Suspects:
