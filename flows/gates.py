@@ -17,7 +17,7 @@ def objection(store: Store, run: Run, gate: Gate) -> str | None:
         return f"gate.model: there is no model {gate.model}. {nearest(gate.model, run.models)}"
     accuracy = run.models[gate.model]["accuracy"]
     if gate.min_accuracy is not None and accuracy < gate.min_accuracy:
-        return f"gate failed: {gate.model} scored {accuracy:.2%}, below gate.min_accuracy of {gate.min_accuracy:.2%}"
+        return f"{gate.model} scored {accuracy:.2%}, below the gate.min_accuracy of {gate.min_accuracy:.2%}."
     standing = runs.latest(store, run.name) if gate.no_drop else None
     if standing and standing.results != run.results:
         return import_module(".drop", __package__).significant_drop(store, standing, run, gate.model)

@@ -36,12 +36,12 @@ def train_on_pool(
         "inputs": {role: entry.address for role, entry in step.inputs.items()},
         "refresh": refresh,
     }
+    name = f"{FLOW_NAME}/{train.pool}"
     try:
-        name = f"{FLOW_NAME}/{train.pool}"
         child = cast(FlowRun, run_deployment(name, parameters=parameters, flow_run_name=label, timeout=0))
     except ObjectNotFound:
         raise DigitflowError(
-            f"train.pool is {train.pool}, but this Prefect server has no deployment {FLOW_NAME}/{train.pool}. "
+            f"train.pool is {train.pool}, but this Prefect server has no deployment {name}. "
             "Start `digitflow up`, or leave train.pool empty to train here."
         ) from None
     monitor.begin()

@@ -8,7 +8,7 @@ from ..tasks.download.catalogue import CATALOGUE
 from ..tasks.store.digests import digest_value
 from ..tasks.store.entry import Entry
 from .dag import MODELS
-from .settings import Settings, flatten
+from .settings import Settings
 
 OWN_FLAGS = ("classes", "preset", "seed", "name")
 
@@ -16,9 +16,7 @@ OWN_FLAGS = ("classes", "preset", "seed", "name")
 def describe_run(
     settings: Settings, entries: Mapping[str, Entry], failures: Mapping[str, str]
 ) -> dict[str, Any]:
-    left_out = {"store", *settings.unkeyed_names()}
-    values = {name: value for name, value in settings.resolved().items() if name not in left_out}
-    chosen = flatten(settings.model_dump(mode="json", exclude_defaults=True))
+    values = _decisive(settings, settings.resolved())
     earlier = {name: entry.manifest for name, entry in sorted(entries.items()) if name != "report"}
     versions = {name: release for each in earlier.values() for name, release in each.key.libraries.items()}
     listing, stack = CATALOGUE.get(settings.source), entries.get("stack")
@@ -26,7 +24,7 @@ def describe_run(
         "name": settings.run_name,
         "source": values["source"],
         "credit": listing and listing.credit,
-        "command": _command({name: value for name, value in chosen.items() if name not in left_out}),
+        "command": command_for(settings),
         "settings": values,
         "data_digest": stack and digest_value(stack.matching(("dataset.json", "*.npy"))),
         "versions": dict(sorted(versions.items())),
@@ -36,9 +34,16 @@ def describe_run(
     }
 
 
-def _command(chosen: dict[str, Any]) -> str:
+def command_for(settings: Settings) -> str:
+    chosen = _decisive(settings, settings.chosen())
     words = ["digitflow", "run", chosen.pop("source", "mnist")]
     for name, value in chosen.items():
         text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
         words += [f"--{name}", text] if name in OWN_FLAGS else ["--set", f"{name}={text}"]
     return shlex.join(words)
+
+
+def _decisive(settings: Settings, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the settings that only say where or how fast the results are computed."""
+    left_out = {"store", *settings.unkeyed_names()}
+    return {name: value for name, value in values.items() if name not in left_out}

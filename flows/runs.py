@@ -55,6 +55,9 @@ class Run:
     files: dict[str, str] = field(default_factory=dict)
     """The SHA-256 of each file there."""
 
+    ranking: list[dict[str, Any]] = field(default_factory=list)
+    """A sweep's combinations, best first."""
+
     @property
     def title(self) -> str:
         return f"{self.name} {self.id}"
@@ -62,6 +65,18 @@ class Run:
     @property
     def age(self) -> timedelta:
         return datetime.now(UTC) - datetime.fromisoformat(self.started)
+
+    @property
+    def winner(self) -> dict[str, Any] | None:
+        return next((row["settings"] for row in self.ranking if row["mean"] is not None), None)
+
+    def failures(self) -> list[str]:
+        """A sweep that has a winner is not failed by its other trials, whose labels end in a bracket."""
+        return [
+            f"{label} failed: {outcome.error}"
+            for label, outcome in self.stages.items()
+            if outcome.state == "failed" and not (self.winner is not None and label.endswith("]"))
+        ]
 
     def folder(self, store: Store) -> Path:
         if self.results is None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, Literal
 
 from ..tasks.errors import DigitflowError, RejectedError, StoppedError, describe
@@ -18,7 +19,7 @@ from . import gates, retention, runs
 from .pipeline import Pipeline
 from .publish import publish_results, summarise
 from .runs import Outcome, Run
-from .settings import Settings, flatten
+from .settings import Settings
 from .step import Monitor, Step, compute
 
 Compute = Callable[[Store, Step, bool, Monitor], tuple[Entry, bool]]
@@ -55,7 +56,7 @@ class Session:
             name=self.settings.run_name,
             started=now.isoformat(timespec="seconds"),
             settings=self.pipeline.values,
-            chosen=flatten(self.settings.model_dump(mode="json", exclude_defaults=True)),
+            chosen=self.settings.chosen(),
             until=self.pipeline.until,
             refresh=self.pipeline.refresh,
             stages={stage.name: Outcome() for stage in self.pipeline.stages},
@@ -92,6 +93,11 @@ class Session:
         for name, entry in planned.entries.items():
             _settle(self.run.stages[name], entry, computed=False)
         return True
+
+    def continue_with(self, settings: Settings) -> None:
+        """Use other settings for the stages that are left, and record them as the run's."""
+        self.settings, self.pipeline = settings, self.pipeline.variant(settings)
+        self.run.settings, self.run.chosen = self.pipeline.values, settings.chosen()
 
     def perform(
         self,
@@ -161,19 +167,21 @@ class Session:
                         self._save()
                 finally:
                     self._life.release()
+                    with suppress(OSError):
+                        Path(self._life.lock_file).unlink()
         return self.run
 
     def _conclude(self) -> None:
         run, pipeline = self.run, self.pipeline
         run.dataset, run.models = summarise(pipeline.entries)
         state, error = self.stopped or ("failed", self._first_failure())
-        whole = not run.until and run.kind == "run"
-        if not self.stopped and run.kind == "run":
+        whole = not run.until
+        if not self.stopped:
             publish_results(self.store, run, pipeline)
             if whole and not error:
                 error = gates.objection(self.store, run, self.settings.gate)
         run.seconds = round(self.elapsed, 3)
-        # Saved while the run still counts as alive, since `gc` must not take its entries before they are latest's.
+        # In one step, so that `gc` never sees its entries as neither a live run's nor latest's.
         with self.store.lock(retention.LOCK):
             run.end(state if error else "completed", error)
             runs.save(self.store, run)
@@ -183,8 +191,7 @@ class Session:
             retention.expire(self.store, run.name)
 
     def _first_failure(self) -> str | None:
-        failed = ((name, each) for name, each in self.run.stages.items() if each.state == "failed")
-        return next((f"{name} failed: {outcome.error}" for name, outcome in failed), None)
+        return next(iter(self.run.failures()), None)
 
     def _save(self) -> None:
         with self._writing, self.store.lock(retention.LOCK):

@@ -23,10 +23,16 @@ class Train(Section):
 
     unkeyed = frozenset({"pool", "threads", "patience"})
 
-    pool: str | None = Field(None, description="The work pool that trains the networks. Empty trains here.")
-    threads: int | None = Field(None, ge=1, description="CPU threads for training. By default, every core.")
+    pool: str | None = Field(
+        default=None, description="The work pool that trains the networks. Empty trains here."
+    )
+    threads: int | None = Field(
+        default=None, ge=1, description="CPU threads for training. By default, every core."
+    )
     patience: float = Field(
-        90, ge=5, description="Seconds to wait for a pool with no worker, or for a worker that went silent."
+        default=90,
+        ge=5,
+        description="Seconds to wait for a pool with no worker, or for a worker that went silent.",
     )
 
 
@@ -35,9 +41,9 @@ class Gate(Section):
 
     unkeyed = frozenset({"model", "min_accuracy", "no_drop"})
 
-    model: str = Field("cnn", description="The model that the gates judge.")
-    min_accuracy: float | None = Field(None, ge=0, le=1, description="Fail a run that scores less.")
-    no_drop: bool = Field(False, description="Fail a run that is significantly worse than `latest`.")
+    model: str = Field(default="cnn", description="The model that the gates judge.")
+    min_accuracy: float | None = Field(default=None, ge=0, le=1, description="Fail a run that scores less.")
+    no_drop: bool = Field(default=False, description="Fail a run that is significantly worse than `latest`.")
 
 
 class Operate(Section):
@@ -45,22 +51,28 @@ class Operate(Section):
 
     unkeyed = frozenset({"time_limit", "keep_runs", "ui_images"})
 
-    time_limit: float | None = Field(None, gt=0, description="Seconds after which the run is failed.")
+    time_limit: float | None = Field(default=None, gt=0, description="Seconds after which the run is failed.")
     keep_runs: int | None = Field(
-        None, ge=1, description="Free this run's cache entries once its name has this many newer runs."
+        default=None,
+        ge=1,
+        description="Free this run's cache entries once its name has this many newer runs.",
     )
-    ui_images: bool = Field(True, description="Send figures of the data to the Prefect UI.")
+    ui_images: bool = Field(default=True, description="Send figures of the data to the Prefect UI.")
 
 
 class Core(Section):
     model_config = ConfigDict(coerce_numbers_to_str=True, hide_input_in_errors=True)
 
-    source: str = Field("mnist", min_length=1, description="A catalogue name, a URL, a file or a folder.")
-    name: str | None = Field(None, description="The name that runs are kept under. By default, the source's.")
-    store: str | None = Field(None, description="A folder or s3:// URL. By default, DIGITFLOW_STORE.")
-    classes: tuple[str, ...] | None = Field(None, min_length=2, description="Use only these classes.")
-    preset: Preset = Field("standard", description="How long and how well the networks are trained.")
-    seed: int = Field(0, ge=0, lt=2**32, description="Seeds the training of the networks.")
+    source: str = Field(
+        default="mnist", min_length=1, description="A catalogue name, a URL, a file or a folder."
+    )
+    name: str | None = Field(
+        default=None, description="The name that runs are kept under. By default, the source's."
+    )
+    store: str | None = Field(default=None, description="A folder or s3:// URL. By default, DIGITFLOW_STORE.")
+    classes: tuple[str, ...] | None = Field(default=None, min_length=2, description="Use only these classes.")
+    preset: Preset = Field(default="standard", description="How long and how well the networks are trained.")
+    seed: int = Field(default=0, ge=0, lt=2**32, description="Seeds the training of the networks.")
     train: Train = Field(default_factory=Train)
     gate: Gate = Field(default_factory=Gate)
     operate: Operate = Field(default_factory=Operate)
@@ -126,8 +138,15 @@ class Core(Section):
 
     def changed(self, values: dict[str, Any]) -> Self:
         """A copy with these dotted settings replaced."""
-        current = flatten(self.model_dump(exclude_defaults=True)) | {"source": self.source}
-        return self.model_validate(nest(current | values))
+        return self.model_validate(nest(self.given() | values))
+
+    def given(self) -> dict[str, Any]:
+        """The values that were set, by dotted name. The source keeps its secrets."""
+        return flatten(self.model_dump(exclude_unset=True)) | {"source": self.source}
+
+    def chosen(self) -> dict[str, Any]:
+        """JSON values by dotted name, of those that are not the default, with no secrets."""
+        return flatten(self.model_dump(mode="json", exclude_defaults=True))
 
 
 def flatten(nested: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from .grid import spell
+
 
 def model_rows(models: Mapping[str, Mapping[str, Any]]) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = [("Model", "Accuracy", "95% interval", "On training", "Fit time")]
@@ -16,7 +18,7 @@ def model_rows(models: Mapping[str, Mapping[str, Any]]) -> list[tuple[str, ...]]
 def trial_rows(ranking: Sequence[Mapping[str, Any]]) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = [("Rank", "Settings", "Validation accuracy", "Spread", "Seeds")]
     for rank, trial in enumerate(ranking, 1):
-        values = " ".join(f"{name}={value}" for name, value in trial["settings"].items()) or "as given"
+        values = spell(trial["settings"]) or "as given"
         mean = "failed" if trial["mean"] is None else f"{trial['mean']:.2%}"
         spread = "" if trial["spread"] is None else f"± {trial['spread']:.2%}"
         rows.append((str(rank), values, mean, spread, str(len(trial["accuracies"]))))

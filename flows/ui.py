@@ -14,6 +14,7 @@ import httpx
 from prefect.artifacts import create_markdown_artifact, create_progress_artifact, update_progress_artifact
 
 from ..tasks.job import Progress
+from ..tasks.store.digests import digest_value
 from .dag import MODELS
 from .session import Session
 from .tables import model_rows
@@ -23,7 +24,7 @@ LARGEST_PICTURE = 700_000  # Bytes. In base 64 this is just under the 1 MB that 
 
 
 def progress_bar(label: str) -> Progress:
-    """A bar that appears once a stage has been at work for a while. An update costs a request, so they are few."""
+    """A bar that appears once a stage has been at work for a while, and is updated sparingly."""
     due: float | None = None
     bar: UUID | None = None
 
@@ -56,9 +57,14 @@ def show_run(session: Session) -> None:
 
 
 def show(name: str, subject: str, markdown: str) -> None:
-    key = re.sub(r"[^a-z0-9]+", "-", f"{name}-{subject}".lower()).strip("-")
     with suppress(httpx.HTTPError):  # The run's results are safe in the store whether or not this arrives.
-        create_markdown_artifact(markdown, key=key)
+        create_markdown_artifact(markdown, key=slug(f"{name}-{subject}"))
+
+
+def slug(name: str) -> str:
+    """What Prefect allows as a key. Names that differ only in what that drops stay apart."""
+    plain = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
+    return plain if plain == name else f"{plain}-{digest_value(name)[:6]}".lstrip("-")
 
 
 def table(rows: Sequence[Iterable[str]]) -> str:
@@ -83,9 +89,6 @@ def _show_validation(name: str, path: Path, error: str | None) -> None:
 
 def _show_figure(name: str, model: str, figure: dict[str, Any], path: Path) -> None:
     if path.stat().st_size <= LARGEST_PICTURE:
-        picture = f"![{escape(figure['alt'])}](data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()})"
-        show(
-            name,
-            f"{model}-{path.stem}",
-            f"## {escape(figure['title'])}\n\n{picture}\n\n{escape(figure['caption'])}",
-        )
+        title, alt, caption = (escape(figure[part]) for part in ("title", "alt", "caption"))
+        uri = f"data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}"
+        show(name, f"{model}-{path.stem.replace('_', '-')}", f"## {title}\n\n![{alt}]({uri})\n\n{caption}")

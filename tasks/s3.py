@@ -7,12 +7,12 @@ from typing import Any
 import fsspec
 
 from .errors import DigitflowError, TransientError, UsageError
-from .urls import redact
+from .urls import HIDDEN, redact
 
 
 def connect(url: str) -> tuple[Any, str]:
     """The file system and the `bucket/prefix` of an s3:// URL."""
-    if redact(url) != url:
+    if HIDDEN in redact(url):
         raise UsageError(f"{redact(url)}: give S3 credentials in AWS's variables or files, not in the URL.")
     try:
         files = fsspec.filesystem("s3", use_listings_cache=False, skip_instance_cache=True)

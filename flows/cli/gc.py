@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--older-than",
         type=lambda text: timedelta(seconds=_quantity(text, SECONDS)),
         metavar="AGE",
-        help="keep the cache of runs younger than this, such as 12h or 7d; default: 30d unless a size is given",
+        help="keep the cache of younger runs, such as 12h or 7d; default: 30d unless a size is given",
     )
     parser.add_argument(
         "--max-size",
@@ -49,9 +49,7 @@ def main(arguments: Namespace) -> int:
     if arguments.dry_run:
         say_table([(address, size_text(size)) for address, size in sorted(freed.sizes.items())])
     verb = "Would free" if arguments.dry_run else "Freed"
-    say(
-        f"{verb} {size_text(total)} in {len(freed.sizes)} entries, leaving {size_text(freed.kept_bytes)} in the cache."
-    )
+    say(f"{verb} {size_text(total)} in {len(freed.sizes)} entries, leaving {size_text(freed.kept_bytes)}.")
     return 0
 
 

@@ -29,7 +29,7 @@ def has_server() -> bool:
 
 
 def launch(session: Session, flow: str, parameters: Sequence[object], stale: Iterable[Stage]) -> None:
-    """Call the flow of that name in a thread, which leaves this one free to hear Ctrl-C whatever a stage is doing."""
+    """Call the flow of that name in a thread, so that this one hears Ctrl-C whatever a stage is doing."""
     done = threading.Event()
 
     def work() -> None:
@@ -42,7 +42,7 @@ def launch(session: Session, flow: str, parameters: Sequence[object], stale: Ite
                 stack.enter_context(attended(session.run.title))
                 getattr(import_module(f"..{flow}", __package__), flow)(*parameters)
         except BaseException as error:
-            session.stop(_explain(error), "failed")  # A run that reached its own end keeps its own verdict.
+            session.stop(_explain(error), "failed")  # A run that ended keeps its own verdict.
         finally:
             done.set()
 

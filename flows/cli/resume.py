@@ -28,7 +28,7 @@ def main(arguments: Namespace) -> NoReturn:
             f"Run {run.id} is a sweep. Give the same `digitflow sweep` again: its trials are cached."
         )
     settings = options.build_settings(run.chosen | {"store": store.location})
-    # A refresh that began has already dropped its old checkpoint; repeat it only where the old entry still stands.
+    # Repeating a refresh would drop its checkpoint, so do that only where the old entry still stands.
     refresh = [
         name
         for name in run.refresh

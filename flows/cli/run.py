@@ -76,10 +76,8 @@ def summarise(store: Store, run: Run) -> None:
 
 def explain_failure(run: Run) -> None:
     if run.state == "interrupted":
-        say("\nInterrupted. `digitflow resume` goes on from here.", sys.stderr)
+        again = "The same command" if run.kind == "sweep" else "`digitflow resume`"
+        say(f"\nInterrupted. {again} goes on from here.", sys.stderr)
     elif run.state == "failed":
-        failures = [
-            f"{name} failed: {each.error}" for name, each in run.stages.items() if each.state == "failed"
-        ]
-        for failure in failures or [str(run.error)]:
+        for failure in run.failures() or [str(run.error)]:
             say(f"\n{failure}", sys.stderr)

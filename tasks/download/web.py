@@ -47,7 +47,7 @@ def fetch(link: Link, folder: Path, version: list[str] | None, timeout: float, p
         start = file.read(1024)
     if not start or WEB_PAGE.match(start):
         raise DigitflowError(
-            f"{shown} gave {'a web page' if start else 'an empty file'} in place of data, so nothing was cached. "
+            f"{shown} gave {'a web page' if start else 'an empty file'} in place of data. "
             "Use the direct link to the file; if it needs a login, download it and give its path."
         )
     verify(path, link, shown)

@@ -34,7 +34,7 @@ class Manifest:
             return None
         if body.pop("seal", None) != digest_value(body):
             return None
-        return cls(**body | {"key": Key(**body["key"])})
+        return cls(Key(**body.pop("key")), **body)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Miss:
 
 @dataclass(frozen=True)
 class Selection:
-    """The part of an entry that is in a stage's key. Reading any other file could go stale, so it is refused."""
+    """The part of an entry that is in a stage's key. Any other file could go stale, so it is refused."""
 
     entry: Entry
     patterns: tuple[str, ...]
