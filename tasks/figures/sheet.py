@@ -14,11 +14,13 @@ _LINE = TEXT_SIZE + 16
 
 def columns_for(count: int) -> int:
     """Enough columns to keep a sheet wider than tall, up to the ten that a phone can show."""
-    return next((columns for columns in (3, 4, 5, 6, 8) if count <= columns * (columns - 2)), 10)
+    if count <= 4:
+        return max(count, 2)
+    return next((columns for columns in (4, 5, 6, 8) if count <= columns * (columns - 2)), 10)
 
 
-def tile_width(columns: int, width: int = WIDTH) -> int:
-    return (width + GAP) // columns - GAP
+def tile_width(columns: int, width: int = WIDTH, gap: int = GAP) -> int:
+    return (width + gap) // columns - gap
 
 
 def sheet(
@@ -27,17 +29,18 @@ def sheet(
     labels: Sequence[str] = (),
     heading: str = "",
     width: int = WIDTH,
+    gap: int = GAP,
 ) -> Image.Image:
     """Tiles of one shape in rows. A very tall or very flat shape is squeezed to stay visible."""
-    across = tile_width(columns, width)
+    across = tile_width(columns, width, gap)
     down = round(across * min(2, max(1 / 4, tiles[0].height / tiles[0].width)))
-    top, pitch = _LINE if heading else 0, down + (_LINE if labels else GAP)
+    top, pitch = _LINE if heading else 0, down + (_LINE if labels else gap)
     page = Image.new("RGB", (width, top + math.ceil(len(tiles) / columns) * pitch), "white")
     draw = ImageDraw.Draw(page)
     draw.text((0, 0), heading, INK, label_font())
     resampling = Image.Resampling.NEAREST if across >= tiles[0].width else Image.Resampling.BOX
     for place, tile in enumerate(tiles):
-        x, y = place % columns * (across + GAP), top + place // columns * pitch
+        x, y = place % columns * (across + gap), top + place // columns * pitch
         page.paste(tile.resize((across, down), resampling), (x, y))
         if labels:
             draw.text((x + across / 2, y + down + 3), labels[place], MUTED, label_font(), "ma")

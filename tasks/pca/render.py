@@ -1,6 +1,7 @@
 """Draws the training images on the top two components, the variance curve, and the components."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,18 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..figures.chart import chart
+from ..figures.examples import first_of
 from ..figures.names import fit_names
 from ..figures.plates import Plate, save_plates
-from ..figures.sheet import columns_for, sheet
+from ..figures.points import bulk, spotlights
+from ..figures.sheet import columns_for, sheet, tile_width
 from ..figures.style import BLUE, CLASS_COLOURS, ORANGE, RULE
 from ..figures.tiles import signed, signed_legend
-from ..job import Folder, Job
+from ..job import Job
 from ..model import Fitted, load_model
 
 _MOST_POINTS = 6000
+_MOST_PANELS = 24
 _MOST_COMPONENTS = 24
 
 
@@ -25,52 +29,75 @@ def run(job: Job) -> None:
     folder = job.inputs["model"]
     model = load_model(folder)
     variance = json.loads((folder / "variance.json").read_bytes())
-    save_plates(job, [_scatter(folder, model), _variance(variance), _components(model, variance)])
-
-
-def _scatter(folder: Folder, model: Fitted) -> Plate:
     table = pq.read_table(
         folder / "coordinates.parquet", columns=["label", "standardised_1", "standardised_2"]
     )
-    drawn = np.random.default_rng(0).permutation(len(table))[:_MOST_POINTS]
-    labels, x, y = (column.to_numpy()[drawn] for column in table.columns)
-    present, sizes = np.unique(labels, return_counts=True)
-    marked = np.sort(present[np.argsort(-sizes, kind="stable")[: len(CLASS_COLOURS)]])
-    names, key = fit_names([model.schema.classes[label] for label in marked], room=180)
+    shuffled = np.random.default_rng(0).permutation(len(table))
+    labels, x, y = (column.to_numpy()[shuffled] for column in table.columns)
+    points, classes = np.stack([x, y], axis=1), model.schema.classes
+    plates = [
+        _scatter(points, labels, classes),
+        _panels(points, labels, classes),
+        _variance(variance),
+        _components(model, variance),
+    ]
+    save_plates(job, plates)
+
+
+def _scatter(points: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> Plate:
+    present, total = np.unique(labels), len(labels)
+    marked = present[: len(CLASS_COLOURS)]
+    names, key = fit_names([classes[label] for label in marked], room=140)
     palette = (BLUE, ORANGE) if len(marked) == 2 else CLASS_COLOURS
-    colours = dict(zip(marked, palette, strict=False))
+    low, high = bulk(points)
+    points, labels = points[:_MOST_POINTS], labels[:_MOST_POINTS]
+    size = float(np.clip(200 / np.sqrt(len(points)), 2.6, 8))
 
     def draw(figure: Figure) -> None:
+        figure.subplots_adjust(right=0.87 if max(map(len, names)) <= 2 else 0.77)
         axes = figure.subplots()
-        order = np.argsort(np.isin(labels, marked), kind="stable")
-        size = np.clip(40_000 / len(drawn), 7, 60)
-        axes.scatter(x[order], y[order], size, [colours.get(c, RULE) for c in labels[order]], alpha=0.7, lw=0)
-        axes.set(xlabel="First component", ylabel="Second component", xlim=_bulk(x), ylim=_bulk(y))
-        for label, name in zip(marked, names, strict=True):
-            box = {"boxstyle": "round,pad=0.22", "fc": "white", "ec": colours[label], "lw": 2}
-            centre = np.median(x[labels == label]), np.median(y[labels == label])
-            axes.annotate(name, centre, ha="center", va="center", bbox=box).set_in_layout(False)
+        dot = {"marker": "o", "ls": "", "ms": size, "mew": 0, "alpha": 0.8}
+        axes.plot(*points[~np.isin(labels, marked)].T, color=RULE, **dot)
+        # In several passes, so that the last class does not bury the others.
+        for part in np.array_split(np.arange(len(points)), 4):
+            lines = [
+                axes.plot(*points[part][labels[part] == label].T, color=colour, **dot)[0]
+                for label, colour in zip(marked, palette, strict=False)
+            ]
+        axes.set(xlabel="First component", ylabel="Second component")
+        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+        axes.legend(lines, names, loc=(1.01, 0.1), markerscale=10 / size, handlelength=0.6, handletextpad=0.5)
 
-    dots = f"{len(drawn):,} of the {len(table):,}" if len(drawn) < len(table) else f"the {len(table):,}"
-    rest = f" Only the {len(marked)} largest classes are coloured." if len(marked) < len(present) else ""
+    dots = f"{len(points):,} of the {total:,}" if len(points) < total else f"the {total:,}"
+    rest = f" Only the first {len(marked)} classes are coloured." if len(marked) < len(present) else ""
     return Plate(
         "scatter.png",
         chart(draw),
         "The data in two dimensions",
         f"A dot for each of {dots} training images, along the two directions in which standardised pixels "
-        f"vary most. A name lies at the middle of its class; classes that lie apart are easy to tell.{rest}",
-        f"Scatter plot of {len(drawn):,} images on the first two principal components, coloured by class.",
+        f"vary most. Dots that lie close are images that look broadly alike.{rest}",
+        f"Scatter plot of {len(points):,} images on the first two principal components, coloured by class.",
         main=True,
         shows_data=False,
         key=key,
     )
 
 
-def _bulk(values: np.ndarray) -> tuple[float, float]:
-    """Axis limits that a few far outliers cannot stretch."""
-    low, high = np.quantile(values, [0.002, 0.998], method="nearest")
-    margin = 0.06 * (high - low) or 1
-    return low - margin, high + margin
+def _panels(points: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> Plate:
+    present = np.unique(labels)
+    shown = present[:_MOST_PANELS]
+    columns = 2 if len(shown) <= 4 else 4 if len(shown) <= 12 else 6
+    names, key = fit_names([classes[label] for label in shown], tile_width(columns))
+    return Plate(
+        "classes.png",
+        sheet(spotlights(points, [labels == label for label in shown], tile_width(columns)), columns, names),
+        "Where each class lies",
+        "The same plane for each class, in blue over all the images in grey. Classes that cover the same "
+        "ground need more than two components to tell apart." + first_of(len(shown), len(present)),
+        f"{len(shown)} small scatter plots, each with one class picked out.",
+        shows_data=False,
+        key=key,
+    )
 
 
 def _variance(variance: dict[str, Any]) -> Plate:

@@ -24,7 +24,7 @@ class Result:
     fit: str
     """The stage that fitted it, which it may share with another scorer."""
 
-    fit_seconds: float
+    fit_seconds: float | None
 
     @property
     def accuracy(self) -> float:
@@ -68,7 +68,7 @@ def _branch(job: Job, name: str, title: str, fit: str) -> Branch:
         for scorer, metrics in json.loads((folder / "metrics.json").read_bytes()).items():
             variant = scorer.removeprefix(name).lstrip("_").upper()
             shown = f"{title} ({variant})" if variant else title
-            results.append(Result(scorer, shown, folder, metrics, fit, facts["fit_seconds"]))
+            results.append(Result(scorer, shown, folder, metrics, fit, facts.get("fit_seconds")))
     figures = _figures(job.inputs[render]) if render in job.inputs else []
     failed = [stage for stage in (fit, evaluate, render) if stage in job.context["failures"]]
     return Branch(name, title, results, figures, facts, failed)

@@ -30,7 +30,8 @@ def run(job: Job) -> None:
         }
         if ladder:
             content |= _judgements(job, data, ladder)
-    (job.out / "report.html").write_bytes(render_page(**content).encode())
+    # A failure may quote a file name that is not valid Unicode.
+    (job.out / "report.html").write_bytes(render_page(**content).encode(errors="backslashreplace"))
 
 
 def _judgements(job: Job, data: Data, ladder: list[Result]) -> dict[str, Any]:
@@ -38,6 +39,6 @@ def _judgements(job: Job, data: Data, ladder: list[Result]) -> dict[str, Any]:
     for done, result in enumerate(ladder):
         job.progress(done, len(ladder), result.title)
         errors.append(study(data, result))
-    suspects = find_suspects(data, ladder)
+    suspects = find_suspects(data, ladder, job.progress)
     write_suspects(job.out / "suspect-labels.csv", suspects)
     return {"verdict": judge(ladder), "errors": errors, "suspects": suspects}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..figures.tiles import picture
+from ..statistics import wilson_interval
 from .branches import Result
 from .data import Data
 from .embed import image_uri
@@ -33,6 +34,16 @@ class ClassScore:
 
 
 @dataclass(frozen=True)
+class Bin:
+    """Images of about the same confidence."""
+
+    count: int
+    confidence: float
+    accuracy: float
+    interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
 class Errors:
     result: Result
 
@@ -45,6 +56,7 @@ class Errors:
     classes: list[ClassScore]
     """In their own order beside a printed matrix, and otherwise the worst first."""
 
+    bins: list[Bin]
     mistakes: list[Mistake]
 
 
@@ -59,7 +71,16 @@ def study(data: Data, result: Result) -> Errors:
     if len(names) > _LARGEST_TABLE:
         heatmap = _heatmap(confusion)
         classes.sort(key=lambda score: (score.recall is None, score.recall))
-    return Errors(result, heatmap, _pairs(confusion, names), classes[:_MOST_ROWS], _mistakes(data, result))
+    bins = [
+        _bin(each["count"], each["confidence"], each["accuracy"]) for each in metrics["calibration"]["bins"]
+    ]
+    return Errors(
+        result, heatmap, _pairs(confusion, names), classes[:_MOST_ROWS], bins, _mistakes(data, result)
+    )
+
+
+def _bin(count: int, confidence: float, accuracy: float) -> Bin:
+    return Bin(count, confidence, accuracy, wilson_interval(round(accuracy * count), count))
 
 
 def _pairs(confusion: np.ndarray, names: tuple[str, ...]) -> list[tuple[str, str, int]]:

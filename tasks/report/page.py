@@ -20,6 +20,8 @@ def render_page(**content: Any) -> str:
         number="{:,}".format,
         counted=counted,
         percent=percent,
+        share_of=share_of,
+        points=points,
         duration=duration,
         p_value=p_value,
         setting=setting,
@@ -43,7 +45,22 @@ def percent(share: float | None, digits: int = 2) -> str:
     return f"{share:.{digits}%}"
 
 
-def duration(seconds: float) -> str:
+def share_of(share: float, count: int) -> str:
+    return percent(share, _digits(count))
+
+
+def points(difference: float, count: int) -> str:
+    return f"{difference:+z.{_digits(count)}f} points".replace("-", "−")
+
+
+def _digits(count: int) -> int:
+    """No more than a percentage of that many images can bear out."""
+    return 0 if count <= 100 else 1 if count <= 1000 else 2
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
     if seconds >= 120:
         return f"{seconds / 60:.1f} min"
     return f"{seconds:.1f} s" if seconds >= 0.995 else f"{max(seconds, 0.01):.2f} s"

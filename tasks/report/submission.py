@@ -15,9 +15,7 @@ _SCORER = "cnn"
 
 @dataclass(frozen=True)
 class Submission:
-    rows: int
-
-    result: Result | None
+    rows: int | None
     """None when the scorer has no predictions, and so no file was written."""
 
     escaped: int = 0
@@ -32,9 +30,9 @@ def write_submission(path: Path, data: Data, results: Sequence[Result]) -> Submi
     layout = json.loads(layout_file.read_bytes())
     result = next((result for result in results if result.name == _SCORER), None)
     if result is None:
-        return Submission(len(layout["ids"]), None)
+        return Submission(None)
     (predicted,) = result.columns("unlabelled", "predicted")
     labels = [data.schema.classes[label] for label in predicted[layout["rows"]]]
     rows = [layout["header"], *zip(layout["ids"], labels, strict=True)]
-    write_table(path, rows, "utf-8")
-    return Submission(len(labels), result, sum(safe_cell(cell) != cell for row in rows for cell in row))
+    write_table(path, rows, "utf-8")  # A byte order mark would become part of the header.
+    return Submission(len(labels), sum(safe_cell(cell) != cell for row in rows for cell in row))

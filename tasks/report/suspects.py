@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ..job import Progress
 from ..spreadsheet import write_table
 from .branches import Result
 from .data import Data
 
 MOST_LISTED = 1000
 LISTED_BELOW = 0.9
+_SUREST = 1e-6
 
 
 @dataclass(frozen=True)
@@ -34,10 +36,14 @@ class Suspects:
     """How many labels are less likely than not, listed or beyond `MOST_LISTED`."""
 
 
-def find_suspects(data: Data, results: Sequence[Result]) -> list[Suspects]:
+def find_suspects(data: Data, results: Sequence[Result], progress: Progress) -> list[Suspects]:
     """The scored split first. Each has its own ranking, since models are kinder to labels they trained on."""
     others = [split for split in ("valid", "train") if split != data.scored and data.summary["counts"][split]]
-    return [_rank(data, results, split) for split in (data.scored, *others)]
+    found = []
+    for done, split in enumerate((data.scored, *others)):
+        progress(done, len(others) + 1, f"labels in {split}")
+        found.append(_rank(data, results, split))
+    return found
 
 
 def write_suspects(path: Path, splits: Sequence[Suspects]) -> None:
@@ -50,13 +56,19 @@ def write_suspects(path: Path, splits: Sequence[Suspects]) -> None:
     write_table(path, [header, *rows])
 
 
+def pool(probabilities: np.ndarray, say: np.ndarray) -> np.ndarray:
+    """The weighted mean of the models' log odds. In a plain mean, a vague model would drown a sure one."""
+    held = probabilities.clip(_SUREST, 1 - _SUREST)
+    return 1 / (1 + np.exp(-np.average(np.log(held / (1 - held)), axis=0, weights=say)))
+
+
 def _rank(data: Data, results: Sequence[Result], split: str) -> Suspects:
     part, labels = "scored" if split == data.scored else split, data.splits[split].labels
     columns = [result.columns(part, "predicted", "confidence", "label_probability") for result in results]
     predicted, confidence, of_label = map(np.stack, zip(*columns, strict=True))
     # A model that errs half as often has twice the say.
     say = np.array([1 / (result.errors + 1) for result in results])
-    probability = np.average(of_label, axis=0, weights=say)
+    probability = pool(of_label, say)
     dissent = say[:, None] * confidence * (predicted != labels)
     doubted = np.flatnonzero(dissent.any(axis=0) & (probability < LISTED_BELOW))
     listed = doubted[np.argsort(probability[doubted], kind="stable")[:MOST_LISTED]]

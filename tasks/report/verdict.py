@@ -31,11 +31,26 @@ class Step:
 class Verdict:
     best: Result
 
-    lead: Step | None
-    """From the runner-up to the best."""
+    leads: list[Step]
+    """From each other model to the best, the runner-up first."""
 
     steps: dict[str, Step]
     """The step up to each scorer but the first, by its name."""
+
+    @property
+    def rivals(self) -> list[Step]:
+        """The leads that could be chance."""
+        return [lead for lead in self.leads if lead.outcome != "gain"]
+
+    @property
+    def can_judge_labels(self) -> bool:
+        """Whether the best model is surely right so often that its doubts say something about the labels."""
+        return self.best.metrics["interval"][0] >= 0.9
+
+    @property
+    def commonest_share(self) -> float:
+        """What it scores to give every image the class that most of them have."""
+        return max(map(sum, self.best.metrics["confusion"])) / self.best.metrics["count"]
 
 
 def judge(ladder: Sequence[Result]) -> Verdict:
@@ -47,4 +62,4 @@ def judge(ladder: Sequence[Result]) -> Verdict:
 
     best, *others = sorted(ladder, key=lambda result: result.errors)
     steps = {upper.name: step(lower, upper) for lower, upper in pairwise(ladder)}
-    return Verdict(best, step(others[0], best) if others else None, steps)
+    return Verdict(best, [step(other, best) for other in others], steps)

@@ -5,12 +5,14 @@ import numpy as np
 from ..dataset import Schema, load_schema, load_split
 from ..figures.curves import training_curves
 from ..figures.plates import Plate, save_plates
-from ..figures.sheet import below, columns_for, sheet
+from ..figures.sheet import below, sheet
 from ..figures.tiles import picture, signed, signed_legend
 from ..job import Folder, Job
 from .predict import feature_maps, first_filters
 
-_MAPS = 8
+_COLUMNS = 8
+_GAP = 16
+_MAPS = 16
 
 
 def run(job: Job) -> None:
@@ -24,7 +26,7 @@ def _filters(folder: Folder) -> Plate:
     count, height, width, channels = filters.shape
     return Plate(
         "filters.png",
-        sheet(signed(filters), min(columns_for(count), 8)),
+        sheet(signed(filters), _COLUMNS, gap=_GAP),
         "The first layer's filters",
         f"The network slides each of these {height}×{width} patterns over the image and records where it "
         f"fits. {signed_legend(channels)} A filter with opposite signs side by side finds an edge.",
@@ -34,17 +36,17 @@ def _filters(folder: Folder) -> Plate:
 
 
 def _maps(folder: Folder, schema: Schema, image: np.ndarray) -> Plate:
-    parts = [sheet([picture(schema.to_unit(image[0]))], _MAPS, heading="A training image")]
+    parts = [sheet([picture(schema.to_unit(image[0]))], _COLUMNS, heading="A training image", gap=_GAP)]
     for number, (maps,) in enumerate(feature_maps(folder, image), 1):
         count, height, width = maps.shape
-        liveliest = maps[np.argsort(-maps.std(axis=(1, 2)), kind="stable")[:_MAPS]].clip(0)
-        tiles = [picture(layer[..., None] / (layer.max() or 1)) for layer in liveliest]
-        parts.append(sheet(tiles, _MAPS, heading=f"Layer {number}: {count} maps of {height}×{width}"))
+        liveliest = maps[np.argsort(-maps.std(axis=(1, 2)), kind="stable")[:_MAPS], ..., None]
+        heading = f"Layer {number}: {count} maps of {height}×{width}"
+        parts.append(sheet(signed(liveliest), _COLUMNS, heading=heading, gap=_GAP))
     return Plate(
         "feature-maps.png",
         below(parts),
         "One image, layer by layer",
-        f"The {_MAPS} maps of each layer that vary most over this image, bright where the filter responds. "
+        f"The {_MAPS} maps of each layer that vary most over this image, orange where the filter responds. "
         "Early layers trace its outline; later ones keep less of where things are and more of what they are.",
         f"A training image, and its feature maps in each of {len(parts) - 1} convolutional layers.",
     )

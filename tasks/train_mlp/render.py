@@ -1,5 +1,8 @@
 """Draws the hidden units' weights, what training added to them, and how they vote for each class."""
 
+import math
+from dataclasses import dataclass
+
 import numpy as np
 from safetensors.numpy import load_file
 
@@ -8,7 +11,7 @@ from ..figures.curves import training_curves
 from ..figures.examples import examples_of, first_of
 from ..figures.names import fit_names
 from ..figures.plates import Plate, save_plates
-from ..figures.sheet import GAP, beside, sheet
+from ..figures.sheet import GAP, beside, columns_for, sheet, tile_width
 from ..figures.tiles import picture, signed, signed_legend
 from ..job import Folder, Job
 from ..model import Fitted, load_model
@@ -16,19 +19,47 @@ from .predict import hidden_activations
 
 _MOST_CLASSES = 12
 _VOTERS = 3
-_EXAMPLES = 5000
+_SIDE = 122
+_EXAMPLE_PIXELS = 4_000_000
+
 _NOISE = 0.25
 """Weights whose neighbours correlate less than this look like static."""
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """The network on some training images of each class. Every array has a row for each class."""
+
+    names: list[str]
+    ideals: np.ndarray
+
+    outgoing: np.ndarray
+    """Each unit's weight in the class's score, less what all classes share, which softmax ignores."""
+
+    activity: np.ndarray
+    """Each unit's mean output, after its bias and activation."""
+
+    firing: np.ndarray
+    """The share of the images on which each unit is not shut off."""
 
 
 def run(job: Job) -> None:
     folder = job.inputs["model"]
     model = load_model(folder)
+    survey = _survey(folder, model, load_split(job.inputs["stack"], "train"))
     raw = model.weights["hidden.weight"].reshape(-1, *model.schema.shape)
     added = raw - load_file(folder / "initial.safetensors")["hidden.weight"].reshape(raw.shape)
-    train = load_split(job.inputs["stack"], "train")
-    voting = _voting(folder, model, train, added if _hidden_by_noise(raw, added) else raw)
-    save_plates(job, [*_weights(raw, added), voting, training_curves(folder)])
+    noisy = neighbour_correlation(raw) < _NOISE <= neighbour_correlation(added)
+    table = votes(survey.outgoing, survey.activity)
+    order = np.argsort(-np.abs(table).sum(axis=0), kind="stable")
+    legible, note = (added, " The tiles show what training added.") if noisy else (raw, "")
+    plates = [
+        *_weights(raw[order], added[order], noisy),
+        _voters(survey, table, legible, note),
+        _evidence(survey, legible, note),
+        training_curves(folder),
+    ]
+    save_plates(job, plates)
 
 
 def neighbour_correlation(tiles: np.ndarray) -> float:
@@ -40,31 +71,40 @@ def neighbour_correlation(tiles: np.ndarray) -> float:
     return float(products.mean() / tiles.var()) if products.any() else 0.0
 
 
-def votes(output_weights: np.ndarray, activity: np.ndarray) -> np.ndarray:
+def votes(outgoing: np.ndarray, activity: np.ndarray) -> np.ndarray:
     """Each unit's part in how much higher a class scores on its own images than on the other classes'.
 
-    Both arguments are (classes, units); `activity` is the mean over a class's images, after bias and
-    activation. The sign is the weight's: a unit that speaks against a class helps it by falling silent.
+    The sign is the weight's: a unit that speaks against a class helps it by falling silent.
     """
-    weights = output_weights - output_weights.mean(axis=0)  # Softmax ignores what all classes share.
     elsewhere = (activity.sum(axis=0) - activity) / max(len(activity) - 1, 1)
-    return np.sign(weights) * np.maximum(weights * (activity - elsewhere), 0)
+    return np.sign(outgoing) * np.maximum(outgoing * (activity - elsewhere), 0)
 
 
-def _hidden_by_noise(raw: np.ndarray, added: np.ndarray) -> bool:
-    return neighbour_correlation(raw) < _NOISE <= neighbour_correlation(added)
+def _survey(folder: Folder, model: Fitted, train: Split) -> _Survey:
+    classes = np.unique(train.labels)
+    each = math.ceil(_EXAMPLE_PIXELS / math.prod(model.schema.shape) / len(classes))
+    examples = [train.images[examples_of(train.labels, label, each)] for label in classes]
+    outputs = hidden_activations(folder, np.concatenate(examples))
+    by_class = np.split(outputs, np.cumsum([len(images) for images in examples[:-1]]))
+    outgoing = model.weights["output.weight"][classes]
+    return _Survey(
+        [model.schema.classes[label] for label in classes],
+        np.stack([model.schema.to_unit(images.mean(axis=0)) for images in examples[:_MOST_CLASSES]]),
+        outgoing - outgoing.mean(axis=0),
+        np.stack([part.mean(axis=0) for part in by_class]),
+        np.stack([(part != 0).mean(axis=0) for part in by_class]),
+    )
 
 
-def _weights(raw: np.ndarray, added: np.ndarray) -> list[Plate]:
-    noisy = _hidden_by_noise(raw, added)
+def _weights(raw: np.ndarray, added: np.ndarray, noisy: bool) -> list[Plate]:
     smoothness = "Neighbouring weights correlate at {:z.2f}, where 0 is noise and 1 is a smooth shape.".format
     return [
         Plate(
             "weights.png",
             sheet(signed(raw), 10),
             "The hidden units' weights",
-            f"A tile for each of the {len(raw)} units, with its weight for each pixel. "
-            f"{signed_legend(raw.shape[-1])} {smoothness(neighbour_correlation(raw))}"
+            f"A tile for each of the {len(raw)} units, the most influential first, with its weight for each "
+            f"pixel. {signed_legend(raw.shape[-1])} {smoothness(neighbour_correlation(raw))}"
             + (" This noise is the random start, which training never wiped out." if noisy else ""),
             f"{len(raw)} small images of weights" + (", which look like noise." if noisy else "."),
             main=True,
@@ -73,8 +113,8 @@ def _weights(raw: np.ndarray, added: np.ndarray) -> list[Plate]:
             "learned.png",
             sheet(signed(added), 10),
             "What training added",
-            "The same units, trained minus initial: all that the network learned, and nothing that it began "
-            f"with. {smoothness(neighbour_correlation(added))}"
+            "The same units, trained minus initial, on a colour scale of their own. "
+            + smoothness(neighbour_correlation(added))
             + (" These are the shapes that the noise hides." if noisy else ""),
             f"{len(raw)} small images of the change in the weights.",
             main=noisy,
@@ -82,20 +122,14 @@ def _weights(raw: np.ndarray, added: np.ndarray) -> list[Plate]:
     ]
 
 
-def _voting(folder: Folder, model: Fitted, train: Split, units: np.ndarray) -> Plate:
-    classes = np.unique(train.labels)
-    examples = [train.images[examples_of(train.labels, c, _EXAMPLES // len(classes) + 1)] for c in classes]
-    activity = hidden_activations(folder, np.concatenate(examples))
-    by_class = np.split(activity, np.cumsum([len(images) for images in examples[:-1]]))
-    table = votes(model.weights["output.weight"][classes], np.stack([a.mean(axis=0) for a in by_class]))
-    table, tiles, side = table[:_MOST_CLASSES], signed(units), 122
-    names, key = fit_names([model.schema.classes[c] for c in classes[: len(table)]], side)
-    ideals = [picture(model.schema.to_unit(images).mean(axis=0)) for images in examples[: len(table)]]
-    parts = [sheet(ideals, 1, names, "Class", side)]
+def _voters(survey: _Survey, table: np.ndarray, units: np.ndarray, note: str) -> Plate:
+    table, tiles = table[:_MOST_CLASSES], signed(units)
+    names, key = fit_names(survey.names[:_MOST_CLASSES], _SIDE)
+    parts = [sheet([picture(ideal) for ideal in survey.ideals], 1, names, "Class", _SIDE)]
     for heading, sign in (("Units that vote for it", 1), ("Units that vote against it", -1)):
         voters = np.argsort(-sign * table, kind="stable")[:, :_VOTERS]
         strengths = [f"{vote:+z.2f}" for vote in np.take_along_axis(table, voters, 1).flat]
-        width = _VOTERS * (side + GAP) - GAP
+        width = _VOTERS * (_SIDE + GAP) - GAP
         parts.append(sheet([tiles[unit] for unit in voters.flat], _VOTERS, strengths, heading, width))
     return Plate(
         "votes.png",
@@ -103,8 +137,26 @@ def _voting(folder: Folder, model: Fitted, train: Split, units: np.ndarray) -> P
         "Which units decide each class",
         "A unit that votes for a class is more active on its images and raises its score; one that votes "
         "against is more active on other images and lowers it. The number is how far the unit moves that "
-        "score between the two, measured on training images through both layers and their biases."
-        + first_of(len(table), len(classes)),
+        f"score between the two, measured on training images through both layers and their biases.{note}"
+        + first_of(len(table), len(survey.names)),
         f"For each of {len(table)} classes, the weights of the {_VOTERS} strongest units for and against it.",
+        key=key,
+    )
+
+
+def _evidence(survey: _Survey, units: np.ndarray, note: str) -> Plate:
+    """The gradient of each class's score with respect to the pixels, averaged over that class's images."""
+    gradients = np.tensordot((survey.outgoing * survey.firing)[:_MOST_CLASSES], units, 1)
+    columns = columns_for(len(gradients))
+    names, key = fit_names(survey.names[:_MOST_CLASSES], tile_width(columns))
+    return Plate(
+        "evidence.png",
+        sheet(signed(gradients), columns, names),
+        "All the votes together",
+        "Every unit's tile, weighted by its second-layer weight and by how often it fires on the class. A "
+        f"bright pixel raises the class's score where this is positive. {signed_legend(units.shape[-1])}"
+        + note
+        + first_of(len(gradients), len(survey.names)),
+        f"For each of {len(gradients)} classes, the pixels that count for it and against it.",
         key=key,
     )
