@@ -80,6 +80,8 @@ def _watchdog() -> AutomationCore:
         ),
         actions=[
             ChangeFlowRunState(
+                name=None,
+                force=False,
                 state=StateType.CRASHED,
                 message=f"No heartbeat for {silence.seconds} s: its process or its machine has died.",
             )

@@ -120,7 +120,7 @@ def verdict(session: Session, result: R) -> R:
     return result
 
 
-def _task(session: Session, pipeline: Pipeline, stage: Stage, label: str) -> Task[[], Any]:
+def _task(session: Session, pipeline: Pipeline, stage: Stage, label: str) -> Task[..., Any]:
     train = pipeline.settings.train
     compute = partial(train_on_pool, train, label) if stage.on_worker and train.pool else step.compute
 

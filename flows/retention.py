@@ -1,5 +1,6 @@
 """Freeing the cache entries that no kept run needs. Results and records are never removed."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -17,6 +18,7 @@ from .runs import Run
 # Held to collect, and by a run to record which entries it is about to use.
 LOCK = "collect"
 SCRATCH = ("building", "checkpoints", "rejected")
+ADDRESS = re.compile(r"\w+/[0-9a-f]{24}|results/\d{8}-\d{6}-[0-9a-f]+")
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,9 @@ def _addresses(kept: Iterable[Run]) -> set[str]:
 def _present(store: Store) -> set[str]:
     """The addresses that have an entry, or what a failure or a crash left."""
     entries = (path.removeprefix(f"{CACHE}/") for path in store.glob(f"{CACHE}/*/*"))
-    scratch = (path for kind in SCRATCH for path in (store.root / WORK / kind).glob("*-*"))
-    return {*entries, *(path.name.removesuffix(".old").replace("-", "/", 1) for path in scratch)}
+    scratch = (path.name for kind in SCRATCH for path in (store.root / WORK / kind).glob("*"))
+    found = {*entries, *(name.removesuffix(".old").replace("-", "/", 1) for name in scratch)}
+    return set(filter(ADDRESS.fullmatch, found))
 
 
 def _sizes(store: Store) -> dict[str, int]:

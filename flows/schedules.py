@@ -7,7 +7,7 @@ from prefect.blocks.system import Secret
 from prefect.client.schemas.actions import DeploymentScheduleCreate
 from prefect.client.schemas.schedules import CronSchedule
 from prefect.exceptions import ObjectNotFound
-from pydantic import ValidationError
+from pydantic import SecretStr, ValidationError
 
 from ..tasks.errors import UsageError
 from ..tasks.urls import SECRET_VARIABLE, redact, reveal
@@ -71,7 +71,7 @@ def _secrets(settings: Settings) -> dict[str, str]:
     url, block = reveal(settings.source), _block_name(settings.run_name)
     if url == redact(url):
         return {}
-    Secret(value=url).save(block, overwrite=True)
+    Secret(value=SecretStr(url)).save(block, overwrite=True)
     return {SECRET_VARIABLE: f"{{{{ prefect.blocks.secret.{block} }}}}"}
 
 

@@ -50,3 +50,8 @@ def until(condition, what="the condition"):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.1)
     return value
+
+
+def python(*arguments, path=(), env=None, **options):
+    env = (env or {}) | {"PYTHONPATH": os.pathsep.join(map(str, path))}
+    return finish(start(*arguments, command=sys.executable, env=env, **options))

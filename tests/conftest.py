@@ -5,13 +5,17 @@ import os
 import shutil
 import subprocess
 import tempfile
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
+import fsspec
 import pytest
 
 import commands
 import mnist
+from api import Api
+from digitflow.flows.server.lease import leased
 
 _HOME = Path(tempfile.mkdtemp(prefix="digitflow-tests-"))
 for name in list(os.environ):
@@ -37,11 +41,9 @@ def pytest_unconfigure():
 
 @pytest.fixture(scope="session")
 def server():
-    """One temporary server that stays up, so that each run need not start its own. Gives its API's URL."""
-    from digitflow.flows.server.lease import leased
-
+    """One temporary server that stays up, so that each run need not start its own."""
     with leased("temporary") as lease:
-        yield lease.api_url()
+        yield Api(lease.api_url(), os.environ["PREFECT_HOME"])
 
 
 @pytest.fixture(scope="session")
@@ -75,3 +77,19 @@ def copied(finished, tmp_path):
     return SimpleNamespace(
         source=source, store=store, arguments=(source, "--store", store, "--preset", "quick")
     )
+
+
+@pytest.fixture
+def bucket(monkeypatch):
+    """An empty bucket on an S3 server on loopback, with the variables that lead to it."""
+    s3 = import_module("moto.server").ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    s3.start()
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{s3.get_host_and_port()[1]}")
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "testing")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "a-secret-for-testing")
+    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+    url = f"s3://bucket-{os.urandom(4).hex()}"
+    files = fsspec.filesystem("s3", use_listings_cache=False, skip_instance_cache=True)
+    files.mkdir(url)
+    yield SimpleNamespace(url=url, files=files)
+    s3.stop()

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from ...tasks.download.catalogue import CATALOGUE
-from ...tasks.download.source import check_exists, is_local
+from ...tasks.download.source import check_source, is_local
 from ...tasks.errors import UsageError, nearest
 from ...tasks.stage import Preset, Section
 from ...tasks.urls import is_url, reveal
@@ -82,7 +82,7 @@ def build_settings(values: dict[str, Any]) -> Settings:
         name = ".".join(map(str, problem["loc"][: 1 if problem["loc"][0] in FIELDS else 2]))
         given = "" if name in ("source", "store") or name not in values else f" cannot be {values[name]!r}"
         raise UsageError(f"{name}{given}: {problem['msg'].removeprefix('Value error, ')}.") from None
-    check_exists(reveal(settings.source))
+    check_source(reveal(settings.source))
     return settings
 
 

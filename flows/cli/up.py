@@ -38,18 +38,24 @@ def main(arguments: Namespace) -> int:
         pools = _choose(arguments.workers, deployments.pools())
         address = lease and lease.api_url().removesuffix("/api")
         stack.enter_context(import_module("..server.connect", __package__).connected())
-        deployments.deploy(store)
+        workers = import_module("..workers", __package__)
+        # A machine that only trains for another must not point that one's deployments at its own store.
+        deploying = lease or not pools or workers.PIPELINE_POOL in pools
+        if deploying:
+            deployments.deploy(store)
 
         def started() -> None:
             if address:
                 say(f"\nUI        {address}\nPassword  in {password_file()}")
-            say(f"Store     {store}\nWorkers   {', '.join(pools) or 'none'}\n\nReady. Ctrl-C stops it all.")
+            if deploying:
+                say(f"Store     {store}")
+            say(f"Workers   {', '.join(pools) or 'none'}\n\nReady. Ctrl-C stops it all.")
 
         def check() -> None:
             if lease and not place.is_running():
                 raise DigitflowError(f"Prefect's server has stopped. Its log is {place.file('log')}")
 
-        import_module("..workers", __package__).work(pools, started, check)
+        workers.work(pools, started, check)
     return 0
 
 

@@ -33,4 +33,4 @@ def connected() -> Iterator[None]:
 def flush() -> None:
     """Send the task records and logs that are still queued in this process."""
     EventsWorker.drain_all()
-    APILogHandler.flush()
+    APILogHandler().flush()

@@ -37,6 +37,7 @@ def is_local(source: str) -> bool:
 def inspect(
     source: str, checksum: str | None, timeout: float, memo: Callable[[str], Path], pulse: Callable[[], None]
 ) -> Source:
+    check_source(source)
     if listing := CATALOGUE.get(source):
         return _pinned(listing.links) if listing.links else _local(EMBEDDED, memo, pulse)
     if not is_url(source):
@@ -46,8 +47,6 @@ def inspect(
     if url.startswith("s3://"):
         etags = import_module(".bucket", __package__).survey(url)
         return Source(digest_value(etags), {"bucket": url, "etags": etags})
-    if not url.lower().startswith(("http://", "https://")):
-        raise UsageError(f"Cannot fetch {redact(url)}: a URL must begin with https://, http:// or s3://.")
     if checksum:
         return _pinned((Link(url, checksum),))
     version, identity = import_module(".web", __package__).survey(url, timeout)
@@ -56,7 +55,9 @@ def inspect(
     )
 
 
-def check_exists(source: str) -> None:
+def check_source(source: str) -> None:
+    if is_url(source) and not source.lower().startswith(("http://", "https://", "s3://")):
+        raise UsageError(f"Cannot fetch {redact(source)}: a URL must begin with https://, http:// or s3://.")
     if is_local(source) and not Path(source).exists():
         hint = nearest(Path(source).name, CATALOGUE)
         raise UsageError(f"{source} is not a file, a folder or a name in the catalogue. {hint}")
@@ -68,7 +69,6 @@ def _pinned(links: tuple[Link, ...]) -> Source:
 
 
 def _local(path: Path, memo: Callable[[str], Path], pulse: Callable[[], None]) -> Source:
-    check_exists(str(path))
     if (path / MARKER).exists():
         raise UsageError(f"{path} is a digitflow store, not a source. Keep the store in a folder of its own.")
     folder = path if path.is_dir() else path.parent
