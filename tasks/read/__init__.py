@@ -12,6 +12,9 @@ Length = Annotated[int, Field(ge=1, le=4096)]
 class Data(Section):
     """How to read the source. Most of these only settle what the files leave open."""
 
+    files: tuple[str, ...] | None = Field(
+        None, min_length=1, description="Read only the source's files that match, such as *letters*."
+    )
     label: str | None = Field(
         None, min_length=1, description="A table's label column: its name, or first, last or none."
     )
@@ -45,10 +48,10 @@ class Data(Section):
     )
     max_files: int = Field(5_000_000, ge=1, description="The most files that the archives may hold.")
 
-    @field_validator("size", mode="before")
+    @field_validator("size", "files", mode="before")
     @classmethod
-    def _side(cls, size: Any) -> Any:
-        return (size,) if isinstance(size, int) else size
+    def _one_as_many(cls, value: Any) -> Any:
+        return (value,) if isinstance(value, int | str) else value
 
     @field_validator("shape")
     @classmethod
@@ -67,6 +70,6 @@ class Data(Section):
 
 SECTIONS = {"data": Data}
 
-_USED = ("label", "header", "shape", "transpose", "size", "colour", "class_level", "max_gigabytes")
+_USED = ("files", "label", "header", "shape", "transpose", "size", "colour", "class_level", "max_gigabytes")
 
 STAGE = Stage("read", (f"{__name__}.source:run",), settings=tuple(f"data.{name}" for name in _USED))

@@ -1,4 +1,4 @@
-"""Unpacks the source's archives. There is nothing to do for plain files."""
+"""Opens the source's archives and compressed files. There is nothing to do for plain ones."""
 
 from ..stage import Stage
 

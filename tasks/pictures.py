@@ -1,0 +1,143 @@
+"""Turns a picture file into pixels as a person would see it: upright, opaque, and on the 0..255 scale."""
+
+import io
+import struct
+import warnings
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+
+from .errors import DigitflowError
+
+Size = tuple[int, int]
+"""Height and width."""
+
+MOST_PIXELS = 120_000_000
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+
+_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
+_PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+_PLAIN_MODES = {b"\x08\0\0\0\0": "L", b"\x08\2\0\0\0": "RGB"}
+_PLAIN_CHUNKS = {b"gAMA", b"cHRM", b"sRGB", b"iCCP", b"pHYs", b"bKGD", b"tIME"}
+_LIGHT_INK = 160
+
+
+class UnreadableError(DigitflowError):
+    """Says why some bytes are no picture, without naming the file."""
+
+
+def decode(content: bytes, size: Size | None = None) -> tuple[np.ndarray, Size]:
+    """Pixels (height, width, 1 or 3), resized if a size is given, and the size that the picture had.
+
+    They are uint8, or float32 where the file has more than 8 bits.
+    """
+    try:
+        if picture := _plain_png(content):
+            found = picture.height, picture.width
+        else:
+            with warnings.catch_warnings(action="ignore"):
+                picture, found = _open(content)
+                if size:
+                    picture.draft(None, (2 * max(size),) * 2)
+                ImageOps.exif_transpose(picture, in_place=True)
+                picture = _simplified(picture)
+        if size and size != found:
+            picture = picture.resize(size[::-1], Image.Resampling.BILINEAR)
+    except UnreadableError:
+        raise
+    except Exception as error:  # Pillow's decoders raise errors of many kinds.
+        raise UnreadableError(f"the picture is damaged or cut short ({error})") from None
+    pixels = np.frombuffer(picture.tobytes(), np.float32 if picture.mode == "F" else np.uint8)
+    return pixels.reshape(picture.height, picture.width, -1), found
+
+
+def measure(content: bytes) -> Size | None:
+    """A picture's upright size, or None if it is unreadable."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return _open(content)[1]
+    except Exception:
+        return None
+
+
+def resize(image: np.ndarray, size: Size) -> np.ndarray:
+    """For pixels on any scale, in the same way as `decode`."""
+    planes = (Image.fromarray(plane) for plane in np.moveaxis(image, -1, 0))
+    return np.dstack([np.asarray(plane.resize(size[::-1], Image.Resampling.BILINEAR)) for plane in planes])
+
+
+def to_grey(images: np.ndarray) -> np.ndarray:
+    if images.shape[-1] == 1:
+        return images
+    grey = (images @ LUMA)[..., None]
+    return grey.round().astype(np.uint8) if images.dtype == np.uint8 else grey
+
+
+def _plain_png(content: bytes) -> Image.Image | None:
+    """Hands an ordinary small PNG straight to Pillow's decoder. Opening it takes several times as long."""
+    mode = _PLAIN_MODES.get(content[24:29]) if content.startswith(_PNG) else None
+    if not mode:
+        return None
+    width, height = struct.unpack_from(">II", content, 16)
+    place, data = 33, []
+    while 0 < width * height <= 2**16 and place + 12 <= len(content):
+        length, kind = struct.unpack_from(">I4s", content, place)
+        if kind == b"IEND":
+            return Image.frombytes(mode, (width, height), b"".join(data), "zip", mode)
+        if kind == b"IDAT":
+            data.append(content[place + 8 : place + 8 + length])
+        elif kind not in _PLAIN_CHUNKS:
+            return None
+        place += length + 12
+    return None
+
+
+def _open(content: bytes) -> tuple[Image.Image, Size]:
+    too_large = f"the picture has more than {MOST_PIXELS:,} pixels, which is the limit"
+    try:
+        picture = Image.open(io.BytesIO(content), formats=_FORMATS)
+    except Image.DecompressionBombError:
+        raise UnreadableError(too_large) from None
+    except UnidentifiedImageError:
+        raise UnreadableError(
+            impostor(content) or "it is not a PNG, JPEG, BMP, TIFF or WebP picture"
+        ) from None
+    if picture.width * picture.height > MOST_PIXELS:
+        raise UnreadableError(too_large)
+    # Pillow itself gives a TIFF's size upright.
+    turned = picture.format != "TIFF" and picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    return picture, picture.size if turned else (picture.height, picture.width)
+
+
+def impostor(head: bytes) -> str | None:
+    """What a file really is, if it is one of the things that a failed download leaves in its place."""
+    if not head:
+        return "it is empty"
+    if head.startswith(b"version https://git-lfs"):
+        return "it is a Git LFS pointer, not the data; fetch that with `git lfs pull`"
+    if head[:200].lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        return "it is a web page, not the data; download the raw file"
+    return None
+
+
+def _simplified(picture: Image.Image) -> Image.Image:
+    """In mode L, RGB or F."""
+    if picture.mode.startswith(("I", "F")):
+        pixels = np.asarray(picture, np.float32)
+        if picture.mode == "F":
+            return Image.fromarray(pixels * 255 if pixels.max() <= 1 else pixels)
+        return Image.fromarray(pixels if picture.mode == "I" and pixels.max() <= 255 else pixels / 257)
+    if picture.has_transparency_data:
+        return _on_ground(picture.convert("RGBA"))
+    return picture if picture.mode in ("L", "RGB") else picture.convert("L" if picture.mode == "1" else "RGB")
+
+
+def _on_ground(picture: Image.Image) -> Image.Image:
+    """On white, unless all that is drawn is so light that it would vanish there."""
+    alpha = picture.getchannel("A")
+    half = np.asarray(alpha).max() // 2
+    shades = picture.convert("L").histogram(alpha.point([255 * (value > half) for value in range(256)]))
+    is_light = any(shades) and not any(shades[:_LIGHT_INK])
+    ground = Image.new("RGB", picture.size, "black" if is_light else "white")
+    ground.paste(picture, mask=alpha)
+    return ground

@@ -1,0 +1,149 @@
+"""Works out which of a picture's folders names its split, and which its class."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from itertools import groupby
+from typing import NamedTuple
+
+from ..errors import DigitflowError
+from ..wording import listed
+from .labels import composed
+from .names import split_named
+
+Folder = tuple[str, ...]
+
+_BATCH = re.compile(
+    r"(19|20)\d\d[-_. ]?(w?[0-5]\d|q[1-4])|\d\d?[-_. ]\d\d?[-_. ](19|20)\d\d|^(batch|part|shard|session|upload)",
+    re.IGNORECASE,
+)
+_MOST_STRAYS = 0.1
+
+
+class Place(NamedTuple):
+    split: str | None
+    label: str | None
+
+
+def find_splits(counts: Mapping[Folder, int]) -> dict[Folder, tuple[str | None, Folder]]:
+    """Each folder's split, and its path less the split's name. Folders of stray pictures are left out."""
+    for level in range(max(map(len, counts))):
+        named = {folder: split_named(folder[level]) for folder in counts if len(folder) > level}
+        inside = {folder: split for folder, split in named.items() if split}
+        splits = set(inside.values())
+        beside = sum(count for folder, count in counts.items() if folder not in inside)
+        few_beside = beside <= _MOST_STRAYS * sum(counts.values())
+        has_classes = any(len(folder) > level + 1 for folder in inside)
+        if (len(splits) > 1 and few_beside) or (splits and beside and few_beside and has_classes):
+            if len(splits) > 1 or not _names_splits_below(inside, level):
+                return {each: (split, each[:level] + each[level + 1 :]) for each, split in inside.items()}
+        # `train` alone may be a class, beside `car` and `plane`.
+        elif beside and (splits - {"train"} or has_classes) and not _is_one_of_many_classes(named, level):
+            others = sorted(
+                {"/".join(folder[: level + 1]) or "." for folder in counts if folder not in inside}
+            )
+            raise DigitflowError(
+                f"{'/'.join(min(inside)[: level + 1])} looks like a split, but {listed(others)} beside it "
+                "holds many pictures too.\nMove those, or choose the folders to read with --set data.files=PATTERN,PATTERN."
+            )
+    return {folder: (None, folder) for folder in counts}
+
+
+def find_classes(
+    counts: Mapping[Folder, int], splits: Mapping[Folder, tuple[str | None, Folder]], class_level: int | None
+) -> dict[Folder, Place]:
+    """Each folder's split and class. Folders of stray pictures are left out."""
+    paths: dict[str | None, dict[Folder, Folder]] = defaultdict(dict)
+    for folder, (split, path) in splits.items():
+        paths[split][folder] = tuple(map(composed, path))
+    wrapper = len(os.path.commonprefix([path for each in paths.values() for path in each.values()]))
+    places: dict[Folder, Place] = {}
+    for split, folders in paths.items():
+        if class_level:
+            labels = {
+                each: path[-class_level] if len(path) >= class_level else None
+                for each, path in folders.items()
+            }
+        else:
+            labels = _classes(
+                {folder: _unrepeated(path[wrapper:]) for folder, path in folders.items()}, counts
+            )
+        places |= {folder: Place(split, label) for folder, label in labels.items()}
+    return _without_holders(places)
+
+
+def _names_splits_below(folders: Collection[Folder], level: int) -> bool:
+    return len({split_named(name) for folder in folders for name in folder[level + 1 :]} - {None}) > 1
+
+
+def _is_one_of_many_classes(named: Mapping[Folder, str | None], level: int) -> bool:
+    """Such as `test tube` or `train station`, which only mention a split."""
+    return all(len(folder) == level + 1 and " " in folder[level] for folder, split in named.items() if split)
+
+
+def _unrepeated(path: Folder) -> Folder:
+    """`cats.zip` often holds a folder `cats`."""
+    return tuple(name for name, _ in groupby(path))
+
+
+def _classes(paths: dict[Folder, Folder], counts: Mapping[Folder, int]) -> dict[Folder, str | None]:
+    paths = _without_strays(paths, counts)
+    if not (depth := len(next(iter(paths.values())))):
+        return dict.fromkeys(paths)
+    levels = [{path[level] for path in paths.values()} for level in range(depth)]
+    varied = [level for level in range(depth) if len(levels[level]) > 1] or [depth - 1]
+    *above, chosen = varied
+    batches = [all(map(_BATCH.search, names)) for names in levels]
+    if above and (
+        batches[chosen] or not any(batches[level] for level in above) or _has_other(levels, above, batches)
+    ):
+        raise _ambiguous(
+            f"could take its class from {' or '.join(min(paths.values())[i] for i in varied)}", min(paths)
+        )
+    if not above and batches[chosen] and chosen < depth - 1:  # Batches that all hold the same one class.
+        chosen = depth - 1
+    return {folder: path[chosen] for folder, path in paths.items()}
+
+
+def _has_other(levels: list[set[str]], above: list[int], batches: list[bool]) -> bool:
+    return any(not batches[level] for level in above)
+
+
+def _without_strays(paths: dict[Folder, Folder], counts: Mapping[Folder, int]) -> dict[Folder, Folder]:
+    """Leaves out a few pictures, such as a README's, that lie above or apart from the class folders."""
+    depths: Counter[int] = Counter()
+    for folder, path in paths.items():
+        depths[len(path)] += counts[folder]
+    depth, held = depths.most_common(1)[0]
+    main = {folder: path for folder, path in paths.items() if len(path) == depth}
+    home = tuple(os.path.commonprefix(list(main.values())))
+    above = {path[:level] for path in main.values() for level in range(depth)}
+    few = held >= (1 - _MOST_STRAYS) * depths.total() or depths.total() - held <= 2
+    for folder, path in sorted(paths.items()):
+        is_apart = len(main) > 1 and path[: len(home)] != home
+        if folder not in main and not (few and (path in above or is_apart)):
+            raise _ambiguous(
+                f"lies at another depth than those in {'/'.join(min(main)) or 'the top folder'}", folder
+            )
+    return main
+
+
+def _without_holders(places: dict[Folder, Place]) -> dict[Folder, Place]:
+    """A split's only folder, such as `test/images`, names no class unless another split has that class."""
+    classes: dict[str | None, set[str | None]] = defaultdict(set)
+    for split, label in places.values():
+        classes[split].add(label)
+    known = {label for labels in classes.values() if len(labels) > 1 for label in labels}
+    return {
+        folder: Place(split, label if label in known and split != "unlabelled" else None)
+        for folder, (split, label) in places.items()
+    }
+
+
+def _ambiguous(problem: str, folder: Folder) -> DigitflowError:
+    return DigitflowError(
+        f"The nesting of the folders is ambiguous: a picture in {'/'.join(folder) or 'the top folder'} {problem}.\n"
+        "Say which folder names the class with --set data.class_level=1 (the one that holds the picture) or 2 "
+        "(the one above), or choose the pictures with --set data.files=PATTERN."
+    )

@@ -1,0 +1,101 @@
+"""Which images are trained on and which are scored. Only their hashes and labels decide it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..dataset import SPLITS
+from ..errors import DigitflowError
+from ..wording import counted, listed
+
+TRAIN, VALID, TEST, UNLABELLED = range(len(SPLITS))
+LEFT_OUT = -1
+
+_TENTH = np.uint64(2**64 // 10)
+_FEWEST_SCORED = 3
+
+
+@dataclass(frozen=True)
+class Division:
+    splits: np.ndarray
+    """Each image's place in `SPLITS`, or `LEFT_OUT`."""
+
+    scored: str
+    notes: list[str]
+
+
+def divide(
+    splits: np.ndarray, labels: np.ndarray, hashes: np.ndarray, classes: Sequence[str], tuning: bool
+) -> Division:
+    splits, notes = splits.copy(), []
+    scored = TEST if (splits == TEST).any() else VALID
+    if (splits == scored).any():
+        leaked = (splits == TRAIN) & np.isin(hashes, hashes[splits == scored])
+        splits[leaked] = LEFT_OUT
+        if count := int(leaked.sum()):
+            were = counted(count, "training image also occurs", "training images also occur")
+            notes.append(
+                f"{were} in {SPLITS[scored]}, and {'was' if count == 1 else 'were'} dropped from training."
+            )
+    else:
+        count = _carve(splits, labels, hashes)
+        notes.append(
+            f"The source has no labelled test or valid split, so {counted(count, 'image')} of train are held out as valid."
+        )
+    if tuning:
+        splits[splits != TRAIN] = LEFT_OUT
+        # The hash's other half, since the images with the lowest hashes may be gone already.
+        count, scored = _carve(splits, labels, hashes.byteswap()), VALID
+        notes = [
+            f"For tuning, the scored split is left out and {counted(count, 'image')} of train are held out as valid."
+        ]
+    return Division(splits, SPLITS[scored], notes + _gaps(splits, labels, classes, scored))
+
+
+def _carve(splits: np.ndarray, labels: np.ndarray, hashes: np.ndarray) -> int:
+    """Moves the lowest tenth of all possible hashes to valid, with more or fewer for a tiny class."""
+    train = splits == TRAIN
+    order = np.flatnonzero(train)[np.argsort(labels[train], kind="stable")]
+    classes = [
+        np.unique(each) for each in np.split(hashes[order], np.flatnonzero(np.diff(labels[order])) + 1)
+    ]
+    held = np.concatenate([own[: _held_count(own)] for own in classes])
+    # An image with two labels may be held out for one class, and be the last that the other has.
+    spared = [own[-1:] for own, taken in zip(classes, _all_in(classes, held), strict=True) if taken]
+    chosen = train & np.isin(hashes, np.setdiff1d(held, np.concatenate([held[:0], *spared])))
+    splits[chosen] = VALID
+    return int(chosen.sum())
+
+
+def _held_count(hashes: np.ndarray) -> int:
+    fewest = min(_FEWEST_SCORED, max(1, len(hashes) // 5))
+    return min(max(int((hashes < _TENTH).sum()), fewest), len(hashes) // 2)
+
+
+def _all_in(classes: Sequence[np.ndarray], held: np.ndarray) -> list[bool]:
+    taken = set(held.tolist())
+    return [taken.issuperset(own.tolist()) for own in classes]
+
+
+def _gaps(splits: np.ndarray, labels: np.ndarray, classes: Sequence[str], scored: int) -> list[str]:
+    def absent(split: int) -> list[str]:
+        counts = np.bincount(labels[splits == split], minlength=len(classes))
+        return [name for name, count in zip(classes, counts, strict=True) if not count]
+
+    untrained, unscored = absent(TRAIN), absent(scored)
+    if len(classes) - len(untrained) < 2:
+        raise DigitflowError(
+            f"Fewer than two classes are left to train on: class {listed(untrained)} has no training image "
+            f"that is not also in {SPLITS[scored]}.\nAdd training images, or remove the copies from {SPLITS[scored]}."
+        )
+    if len(unscored) == len(classes):
+        raise DigitflowError(
+            "No image can be held out for scoring, since no class has two different ones. Add more."
+        )
+    notes = []
+    if untrained:
+        notes.append(f"Class {listed(untrained, 10)}: no training image is left, so no model can predict it.")
+    if unscored:
+        notes.append(f"Class {listed(unscored, 10)}: no image is scored, so there is no accuracy for it.")
+    return notes
