@@ -7,6 +7,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from ..wording import counted
+
 
 def render_page(**content: Any) -> str:
     environment = Environment(
@@ -27,10 +29,6 @@ def render_page(**content: Any) -> str:
         setting=setting,
     )
     return environment.get_template("page.html").render(content)
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
 
 
 def percent(share: float | None, digits: int = 2) -> str:

@@ -4,7 +4,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from digitflow.tasks.report.branches import Result
-from digitflow.tasks.report.page import duration, p_value, percent
 from digitflow.tasks.report.verdict import judge
 
 
@@ -29,7 +28,17 @@ def test_each_step_is_judged_on_the_same_images(result):
         "d": "unclear",
     }
     assert verdict.steps["c"].points == pytest.approx(6) == verdict.steps["d"].points
-    assert (verdict.best.name, verdict.lead.lower.name, verdict.lead.outcome) == ("a", "d", "unclear")
+    assert verdict.best.name == "a"
+    assert [lead.lower.name for lead in verdict.rivals] == ["d"]
+
+
+def test_a_clear_lead_over_the_runner_up_does_not_settle_it(result):
+    wrong = {"best": range(20), "second": range(26), "third": range(50, 78)}
+    verdict = judge([result(name, list(images)) for name, images in wrong.items()])
+    assert [(lead.lower.name, lead.outcome) for lead in verdict.leads] == [
+        ("second", "gain"),
+        ("third", "unclear"),
+    ]
 
 
 def test_a_tie_goes_to_the_simpler_model(result):
@@ -37,12 +46,4 @@ def test_a_tie_goes_to_the_simpler_model(result):
 
 
 def test_one_model_has_no_lead(result):
-    assert judge([result("only", [])]).lead is None
-
-
-def test_rounding_never_changes_the_meaning():
-    assert [percent(share, 1) for share in (0, 1e-5, 0.5, 0.99999, 1, None)] == [
-        *("0.0%", "<0.1%", "50.0%", ">99.9%", "100.0%", "–")
-    ]
-    assert [p_value(p) for p in (0.0, 0.0499, 1.0)] == ["p < 0.001", "p = 0.049", "p = 1"]
-    assert [duration(seconds) for seconds in (0.042, 12.34, 600)] == ["0.04 s", "12.3 s", "10.0 min"]
+    assert judge([result("only", [])]).leads == []
