@@ -7,13 +7,15 @@ import warnings
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
+from .dataset import Schema
 from .errors import DigitflowError
+from .ranges import rescaled
 
 Size = tuple[int, int]
 """Height and width."""
 
 MOST_PIXELS = 120_000_000
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
 _PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
@@ -66,10 +68,17 @@ def resize(image: np.ndarray, size: Size) -> np.ndarray:
     return np.dstack([np.asarray(plane.resize(size[::-1], Image.Resampling.BILINEAR)) for plane in planes])
 
 
-def to_grey(images: np.ndarray) -> np.ndarray:
-    if images.shape[-1] == 1:
-        return images
-    grey = (images @ LUMA)[..., None]
+def conformed(content: bytes, schema: Schema) -> np.ndarray:
+    """A picture as the pipeline would store it in a dataset of this schema."""
+    pixels = with_channels(decode(content, schema.shape[:2])[0], schema.shape[2])
+    return rescaled(pixels, (0, 255), schema.pixel_range)
+
+
+def with_channels(images: np.ndarray, channels: int) -> np.ndarray:
+    """Grey or RGB."""
+    if images.shape[-1] <= channels:
+        return np.broadcast_to(images, (*images.shape[:-1], channels))
+    grey = (images @ _LUMA)[..., None]
     return grey.round().astype(np.uint8) if images.dtype == np.uint8 else grey
 
 

@@ -24,12 +24,7 @@ _QMNIST_COLUMNS = 8
 
 
 def array_parts(arrays: Sequence[Array], data: Data) -> list[Part]:
-    for array in arrays:
-        if array.dtype.itemsize * math.prod(array.shape) > data.max_gigabytes * 1e9:
-            raise DigitflowError(
-                f"{array.name} fills more than {data.max_gigabytes:g} GB. If that is right, raise data.max_gigabytes."
-            )
-    arrays = [array for array in arrays if array.shape and not _OTHER_WORDS & set(_own_words(array))]
+    arrays = _usable(arrays, data)
     images = [array for array in arrays if _holds_images(array, data)]
     labels = [array for array in arrays if array not in images and len(array.shape) <= 2]
     pairs = [(array, _partner(array, images, labels)) for array in images]
@@ -40,6 +35,21 @@ def array_parts(arrays: Sequence[Array], data: Data) -> list[Part]:
             "Put the file of images beside it, and give their folder as the source."
         )
     return [_part(array, None if data.label == "none" else partner, data) for array, partner in pairs]
+
+
+def image_parts(arrays: Sequence[Array], data: Data) -> list[Part]:
+    """The images alone."""
+    return [_part(array, None, data) for array in _usable(arrays, data) if _holds_images(array, data)]
+
+
+def _usable(arrays: Sequence[Array], data: Data) -> list[Array]:
+    for array in arrays:
+        if array.dtype.itemsize * math.prod(array.shape) > data.max_gigabytes * 1e9:
+            raise DigitflowError(
+                f"{array.name} fills more than {data.max_gigabytes:g} GB. "
+                "If that is right, raise data.max_gigabytes."
+            )
+    return [array for array in arrays if array.shape and not _OTHER_WORDS & set(_own_words(array))]
 
 
 def _own_words(array: Array) -> list[str]:

@@ -14,7 +14,9 @@ _SURVEYED = 200
 @dataclass(frozen=True, slots=True)
 class Picture:
     origin: str
-    read: Callable[[], bytes]
+    read: Callable[[], bytes] | None
+    """None for one that a table lists and the source lacks."""
+
     label: str | None = None
     id: str = ""
 
@@ -22,7 +24,7 @@ class Picture:
 def survey(pictures: Sequence[Picture]) -> list[Size]:
     """The sizes of an even sample of them."""
     step = max(1, len(pictures) // _SURVEYED)
-    return [size for picture in pictures[::step] if (size := measure(picture.read()))]
+    return [size for picture in pictures[::step] if picture.read and (size := measure(picture.read()))]
 
 
 def decoded(pictures: Sequence[Picture], size: Size | None) -> Iterator[Block]:
@@ -43,6 +45,8 @@ def _block(pictures: Sequence[Picture], size: Size | None) -> Block:
     images, sizes, faults = [], [], {}
     for place, picture in enumerate(pictures):
         try:
+            if not picture.read:
+                raise UnreadableError("it has a label, but there is no such picture")
             image, found = decode(picture.read(), size)
         except UnreadableError as error:
             faults[place] = Fault("unreadable", str(error))

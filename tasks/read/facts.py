@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ..pictures import Size, resize, to_grey
+from ..pictures import Size, resize, with_channels
 from .part import Block, Fault, Part
 
 FACTS = pa.schema(
@@ -47,7 +47,7 @@ def examine(
     if size and size != images.shape[1:3]:
         images = np.array([resize(image, size) for image in images])
     if grey:
-        images = to_grey(images)
+        images = with_channels(images, 1)
     colour, eight_bit = _has_colour(images), _is_eight_bit(images)
     if not colour.any():
         images = images[..., :1]

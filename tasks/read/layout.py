@@ -21,6 +21,10 @@ _BATCH = re.compile(
 _MOST_STRAYS = 0.1
 
 
+class NestingError(DigitflowError):
+    """The folders alone do not say which class a picture has."""
+
+
 class Place(NamedTuple):
     split: str | None
     label: str | None
@@ -95,19 +99,13 @@ def _classes(paths: dict[Folder, Folder], counts: Mapping[Folder, int]) -> dict[
     varied = [level for level in range(depth) if len(levels[level]) > 1] or [depth - 1]
     *above, chosen = varied
     batches = [all(map(_BATCH.search, names)) for names in levels]
-    if above and (
-        batches[chosen] or not any(batches[level] for level in above) or _has_other(levels, above, batches)
-    ):
+    if above and (batches[chosen] or not all(batches[level] for level in above)):
         raise _ambiguous(
             f"could take its class from {' or '.join(min(paths.values())[i] for i in varied)}", min(paths)
         )
     if not above and batches[chosen] and chosen < depth - 1:  # Batches that all hold the same one class.
         chosen = depth - 1
     return {folder: path[chosen] for folder, path in paths.items()}
-
-
-def _has_other(levels: list[set[str]], above: list[int], batches: list[bool]) -> bool:
-    return any(not batches[level] for level in above)
 
 
 def _without_strays(paths: dict[Folder, Folder], counts: Mapping[Folder, int]) -> dict[Folder, Folder]:
@@ -141,8 +139,8 @@ def _without_holders(places: dict[Folder, Place]) -> dict[Folder, Place]:
     }
 
 
-def _ambiguous(problem: str, folder: Folder) -> DigitflowError:
-    return DigitflowError(
+def _ambiguous(problem: str, folder: Folder) -> NestingError:
+    return NestingError(
         f"The nesting of the folders is ambiguous: a picture in {'/'.join(folder) or 'the top folder'} {problem}.\n"
         "Say which folder names the class with --set data.class_level=1 (the one that holds the picture) or 2 "
         "(the one above), or choose the pictures with --set data.files=PATTERN."

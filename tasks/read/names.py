@@ -9,6 +9,9 @@ _SPLITS = {
     **dict.fromkeys(("test", "testing", "testset", "testdata", "t10k"), "test"),
     **dict.fromkeys(("unlabelled", "unlabeled"), "unlabelled"),
 }
+_LABEL_WORDS = {"label", "labels", "class", "classes", "target", "targets", "category", "digit"}
+_LONE_LABEL_WORDS = {"y", "character", "letter", "emotion", "lbl"}
+_ID_WORDS = {"id", "imageid", "index", "idx", "file", "filename", "fname", "path", "filepath"}
 _WORD = re.compile(r"t10k|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\d_a-zA-Z]+")
 _JOINED = re.compile(r"(?<![a-z])([xy])(?=train|val|test)")
 
@@ -39,3 +42,29 @@ def without(name: str, dropped: Iterable[str] = ()) -> tuple[str, ...]:
 
 def is_emnist(path: str) -> bool:
     return "emnist" in words(path.rpartition("/")[2])
+
+
+def label_rank(name: str) -> int:
+    """How surely a column of this name is the label, from 0 to 3."""
+    found = words(name)
+    if found in (["label"], ["labels"]):
+        return 3
+    if len(found) == 1 and found[0] in _LABEL_WORDS | _LONE_LABEL_WORDS:
+        return 2
+    return int(bool(_LABEL_WORDS.intersection(found)))
+
+
+def is_id_name(name: str) -> bool:
+    found = words(name)
+    if found[:1] == ["unnamed"]:
+        return len(found) == 1 or found[1] == "0"
+    return bool(_ID_WORDS.intersection(found)) and not label_rank(name)
+
+
+def split_in_cell(column: str, cell: object) -> str | None:
+    """Cells such as `PublicTest` name a split. So does `True` in fastai's column `is_valid`."""
+    if words(column) == ["is", "valid"]:
+        return {"true": "valid", "1": "valid", "false": "train", "0": "train"}.get(
+            str(cell).lower().removesuffix(".0")
+        )
+    return split_named(str(cell))

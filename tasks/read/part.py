@@ -61,6 +61,8 @@ class Part:
     columns: Sequence[str] = ()
     """The table column behind each value of a flattened image."""
 
+    is_table: bool = False
+
     mismatch: str | None = None
     """Says so if it has more labels than images, or fewer."""
 

@@ -78,6 +78,7 @@ def _side(values: int) -> int | None:
 
 def _square(name: str, count: int, sample: np.ndarray) -> tuple[int, ...]:
     if side := _side(count):
+        _check_width(name, side, sample)
         return side, side
     if not (count % 3 == 0 and (side := _side(count // 3))):
         raise DigitflowError(
@@ -98,3 +99,22 @@ def _roughness(images: np.ndarray) -> float:
     """Neighbouring pixels are alike only when the values are laid out rightly."""
     images = np.nan_to_num(images.astype(np.float32), posinf=0, neginf=0)
     return float(sum(np.abs(np.diff(images, axis=axis)).sum(dtype=np.float64) for axis in (1, 2)))
+
+
+def _check_width(name: str, side: int, sample: np.ndarray) -> None:
+    """256 values may be 8×32. A value is most like the one a whole row further on, which shows the width."""
+    values = np.nan_to_num(sample[:64].reshape(-1, side * side).astype(np.float32), posinf=0, neginf=0)
+
+    def is_row(width: int, margin: float) -> bool:
+        less, at, more = (
+            np.abs(values[:, lag:] - values[:, :-lag]).mean() for lag in range(width - 1, width + 2)
+        )
+        return bool(at < margin * min(less, more))
+
+    widths = [width for width in range(4, side * side // 4 + 1) if side * side % width == 0]
+    if len(values) >= 10 and side > 4 and not is_row(side, 1):
+        if width := next((width for width in widths if is_row(width, 0.9)), None):
+            raise DigitflowError(
+                f"{name} has {side * side:,} pixels an image, which look more like {side * side // width}×{width} "
+                f"than {side}×{side}.\nState the shape with --set data.shape=HEIGHT,WIDTH."
+            )

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ..errors import DigitflowError
@@ -18,8 +18,10 @@ from ..wording import counted, dimensions, listed
 from . import Data
 from .discover import discover
 from .facts import FACTS, examine
+from .listing import Listing
 from .part import Part
 from .size import choose_size, is_resized
+from .submission import submission_layout
 
 
 def run(job: Job) -> None:
@@ -35,6 +37,8 @@ def run(job: Job) -> None:
         f"{part.name}: {counted(count, f'{split} image')}; {part.description}."
         for part, split, count in zip(parts, splits, counts, strict=True)
     ]
+    understood += _resizing(facts, size) + found.remarks
+    understood += _write_submission(job.out, facts, parts, found.sample_submission)
     reading: dict[str, Any] = {
         "size": size,
         "colour": data.colour,
@@ -42,7 +46,7 @@ def run(job: Job) -> None:
             {field: getattr(part, field) for field in ("name", "pixel_range", "columns", "mismatch")}
             for part in parts
         ],
-        "understood": understood + _resizing(facts, size) + found.remarks,
+        "understood": understood,
     }
     (job.out / "reading.json").write_bytes(json.dumps(reading).encode())
 
@@ -85,8 +89,25 @@ def _spool(
             )
 
 
+def _write_submission(out: Path, facts: pa.Table, parts: Sequence[Part], sample: Listing | None) -> list[str]:
+    """For Kaggle's layout: a test table with no labels, or any such test set beside a sample submission."""
+    asked = [
+        number
+        for number, part in enumerate(parts)
+        if part.split == "test" and not part.labelled and (part.is_table or sample)
+    ]
+    if not asked:
+        return []
+    rows = np.flatnonzero(np.isin(facts["part"].to_numpy(), asked))
+    layout, remarks = submission_layout([each or "" for each in facts["id"].take(rows).to_pylist()], sample)
+    (out / "submission.json").write_bytes(
+        json.dumps(layout | {"rows": rows[layout["rows"]].tolist()}).encode()
+    )
+    return remarks
+
+
 def _resizing(facts: pa.Table, size: Size) -> list[str]:
-    origins = pc.filter(facts["origin"], facts["resized"]).to_pylist()  # pyright: ignore[reportAttributeAccessIssue]
+    origins = facts["origin"].filter(facts["resized"]).to_pylist()
     if not origins:
         return []
     which = f"All {len(origins):,} images" if len(origins) == len(facts) else listed(origins)

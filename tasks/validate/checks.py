@@ -8,8 +8,9 @@ import great_expectations.expectations as gxe
 import pandas as pd
 
 from ..ordering import natural
+from ..ranges import Range, span, with_slack
 from ..wording import counted, dimensions, listed
-from .scale import Range, extent, span, with_slack
+from .scale import extent
 
 Reading = Mapping[str, Any]
 

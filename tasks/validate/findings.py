@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ..ordering import natural
+from ..ranges import FAINT, Range, span
 from ..wording import counted, listed
-from .scale import Range, extent, span
+from .scale import extent
 
 _IMBALANCE = 3
-_FAINT = 0.07
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def _pairs(sentence: str, name: str, images: pd.DataFrame, differing: str) -> Fi
 def _looks(facts: pd.DataFrame, bounds: Range) -> Iterator[Finding]:
     low, width = bounds[0], bounds[1] - bounds[0]
     contrast = (facts["max"] - facts["min"]) / width
-    if (facts["max"].max() - facts["min"].min()) / width < _FAINT:
+    if (facts["max"].max() - facts["min"].min()) / width < FAINT:
         yield Finding(
             f"The pixels fill only {extent(facts)} of {span(bounds)}. "
             "If that is their true range, state it with --set data.pixel_range=LOW,HIGH."

@@ -1,6 +1,5 @@
 """Decides whether the data is sound and which images go on, and writes down why."""
 
-import csv
 import json
 import math
 from collections.abc import Sequence
@@ -13,12 +12,13 @@ import pandas as pd
 from ..errors import DigitflowError, RejectedError, nearest
 from ..job import Job
 from ..ordering import natural
-from ..spreadsheet import safe_cell
+from ..ranges import span
+from ..spreadsheet import write_table
 from ..wording import counted, listed
 from .checks import Check, Reading, image_checks, own_check, set_checks, source_checks
 from .engine import Outcome, check, describe_suite, load_suite
 from .findings import find
-from .scale import find_range, odd_parts, span
+from .scale import clashing_parts, find_range
 
 Results = list[tuple[Check, Outcome]]
 
@@ -30,7 +30,7 @@ def run(job: Job) -> None:
     every = pd.read_parquet(job.inputs["read"] / "facts.parquet")
     facts = _of_classes(every, job.settings["classes"])
     bounds, basis = find_range(facts, reading["parts"], job.settings["data.pixel_range"])
-    odd = odd_parts(facts)
+    odd = clashing_parts(facts)
     facts = _with_checked_columns(facts, reading, list(odd)[1:])
     suite = job.settings["validate.suite"]
     own = [own_check(each) for each in load_suite(Path(suite))] if suite else []
@@ -154,9 +154,7 @@ def _write_results(
 
 def _write_list(path: Path, images: pd.DataFrame, extra: str) -> None:
     columns = ["origin", "split", "label", extra]
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        rows = images[columns].fillna("").to_numpy()
-        csv.writer(file).writerows([columns, *(map(safe_cell, row) for row in rows)])
+    write_table(path, [columns, *images[columns].fillna("").to_numpy()])
 
 
 def _write_json(path: Path, content: Any) -> None:

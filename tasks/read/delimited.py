@@ -1,0 +1,180 @@
+"""CSV and its kin. Lines are numbered and measured here, and pyarrow parses them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from ..errors import DigitflowError
+from .dialect import Dialect, chunks, is_list, is_number, split, to_number, utf8
+from .parallel import in_order
+from .part import Fault
+from .table import Kind, Rows, gather
+
+_BRACKETS = str.maketrans("[](){},;", " " * 8)
+_NO_VALUE = re.compile(r"|nan|na|n/a|#n/a|null|none|\?|[+-]?inf", re.IGNORECASE)
+
+
+@dataclass
+class Delimited:
+    name: str
+    path: Path
+    dialect: Dialect
+    names: list[str] = field(init=False)
+    count: int = field(init=False)
+    description: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.names = self.dialect.header or [""] * self.dialect.width
+        self.count, self.description = self.dialect.count, str(self.dialect)
+        if len(self.names) != self.dialect.width:
+            raise DigitflowError(
+                f"The header of {self.name} has {len(self.names):,} fields, and its rows have "
+                f"{self.dialect.width:,}. Correct the header, or remove it."
+            )
+
+    def kind(self, column: int) -> Kind:
+        cells = [row[column] for row in self.dialect.sample if not _NO_VALUE.fullmatch(row[column])]
+        if not cells:
+            return "empty"
+        if 2 * sum(map(is_number, cells)) > len(cells):
+            return "number"
+        return "list" if 2 * sum(map(is_list, cells)) > len(cells) else "text"
+
+    def sample(self, column: int) -> list[Any]:
+        cells, kind = [row[column] for row in self.dialect.sample], self.kind(column)
+        return list(map({"number": to_number, "list": _numbers}.get(kind, str), cells))
+
+    def values(self, columns: Sequence[int]) -> np.ndarray:
+        rows = [[row[column] for column in columns] for row in self.dialect.sample[:16]]
+        numbers = {cell: to_number(cell) for cell in set().union(*rows)}
+        return np.array([[numbers[cell] for cell in row] for row in rows])
+
+    def class_names(self, column: int) -> None:
+        return None
+
+    def rows(self, pixels: Sequence[int], others: Sequence[int]) -> Iterator[Rows]:
+        length = Counter(map(len, self.sample(pixels[0]))).most_common(1)[0][0] if len(pixels) == 1 else None
+        parse = partial(self._parse, pixels=pixels, others=others, length=length)
+        return (rows for rows in in_order(parse, chunks(self.name, self.path)) if rows)
+
+    def _parse(
+        self, chunk: list[tuple[int, bytes]], pixels: Sequence[int], others: Sequence[int], length: int | None
+    ) -> Rows | None:
+        numbers, lines, ragged = self._regular(chunk)
+        if not lines:
+            return None
+        origins = [f"{self.name} line {number:,}" for number in numbers]
+        text = b"".join(lines)
+        if length:
+            table = self._read(text, pixels, others, pa.binary())
+            values, faults = gather([_numbers(_loose(cell)) for cell in table.column(0).to_pylist()], length)
+        else:
+            table, values, faults = self._read_numbers(text, pixels, others)
+        cells = {
+            column: [
+                None if row in ragged else utf8(origins[row], cell).strip()
+                for row, cell in enumerate(table.column(len(pixels) + place).to_pylist())
+            ]
+            for place, column in enumerate(others)
+        }
+        return Rows(origins, values, cells, faults | ragged)
+
+    def _regular(self, chunk: list[tuple[int, bytes]]) -> tuple[list[int], list[bytes], dict[int, Fault]]:
+        """The lines that hold data, with their numbers. A line of zeros stands in for a ragged one."""
+        dialect, separator = self.dialect, self.dialect.separator.encode()
+        numbers, lines, faults = [], [], {}
+        first_name = next(filter(None, self.names), "").encode()
+        for number, line in chunk:
+            if number < dialect.start or not line.lstrip(separator + b' "\t\r\n'):
+                continue
+            if separator == b" ":
+                line = b" ".join(line.split()) + b"\n"
+            is_plain = b'"' not in line
+            width = line.count(separator) + 1 if is_plain else len(split(_loose(line), dialect.separator))
+            # Joining files end to end repeats their header.
+            if first_name and first_name in line[:80] and self._is_header(line):
+                continue
+            if width != dialect.width or not (is_plain or line.count(b'"') % 2 == 0):
+                line = self._mended(line) if is_plain else None
+            if line is None:
+                detail = f"has {width:,} fields, the others {dialect.width:,}"
+                faults[len(lines)] = Fault(
+                    "ragged", detail if width != dialect.width else "has an open quote"
+                )
+                line = separator.join([b"0"] * dialect.width) + b"\n"
+            numbers.append(number)
+            lines.append(line)
+        return numbers, lines, faults
+
+    def _is_header(self, line: bytes) -> bool:
+        last = next(filter(None, reversed(self.names)))
+        return last.encode() in line[-80:] and split(_loose(line), self.dialect.separator) == self.names
+
+    def _mended(self, line: bytes) -> bytes | None:
+        """A row may have more or fewer separators at its end than the others, where they part nothing."""
+        separator, width = self.dialect.separator.encode(), self.dialect.width
+        fields = line.rstrip(separator + b" \r\n").split(separator)
+        if len(fields) > width or any(any(row[len(fields) :]) for row in self.dialect.sample):
+            return None
+        return separator.join(fields + [b""] * (width - len(fields))) + b"\n"
+
+    def _read_numbers(
+        self, text: bytes, pixels: Sequence[int], others: Sequence[int]
+    ) -> tuple[pa.Table, np.ndarray, dict[int, Fault]]:
+        """Tries the quickest type first. Cells are looked at one by one only to name those that are no numbers."""
+        for kind in (pa.uint8(), pa.float32()):
+            try:
+                table = self._read(text, pixels, others, kind)
+            except pa.ArrowInvalid:
+                continue
+            batches = table.select(range(len(pixels))).to_batches()
+            return table, np.concatenate([each.to_tensor().to_numpy() for each in batches]), {}
+        table = self._read(text, pixels, others, pa.binary())
+        values, faults = np.zeros((len(table), len(pixels)), np.float32), {}
+        for place, column in reversed(list(enumerate(pixels))):
+            coded = table.column(place).combine_chunks().dictionary_encode()
+            cells, codes = (
+                [_loose(cell).strip() for cell in coded.dictionary.to_pylist()],
+                coded.indices.to_numpy(),
+            )
+            values[:, place] = np.array([to_number(cell) for cell in cells])[codes]
+            for row in np.flatnonzero(np.isnan(values[:, place])).tolist():
+                where = self.names[column] or column + 1
+                faults[row] = Fault("missing", f"column {where}: {cells[codes[row]][:40] or 'empty'}")
+        return table, values, faults
+
+    def _read(self, text: bytes, pixels: Sequence[int], others: Sequence[int], kind: pa.DataType) -> pa.Table:
+        names = [f"f{column}" for column in range(self.dialect.width)]
+        types = {f"f{column}": kind for column in pixels} | {f"f{column}": pa.binary() for column in others}
+        return csv.read_csv(
+            pa.py_buffer(text),
+            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(text) + 1),
+            csv.ParseOptions(delimiter=self.dialect.separator),
+            csv.ConvertOptions(
+                column_types=types,
+                include_columns=list(types),
+                decimal_point=self.dialect.decimal,
+                null_values=[],
+            ),
+        )
+
+
+def _loose(content: bytes) -> str:
+    return content.decode(errors="replace")
+
+
+def _numbers(cell: str) -> np.ndarray:
+    """A list such as `[0, 3, 255]` or `0 3 255`."""
+    items = cell.translate(_BRACKETS).split()
+    try:
+        return np.array(items, np.float32)
+    except ValueError:
+        return np.array([to_number(item) for item in items], np.float32)
