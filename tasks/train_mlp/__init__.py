@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from ..network_settings import NetworkSettings
+from ..network_settings import NetworkSettings, preset_table
 from ..stage import Model
 
 
@@ -15,40 +15,13 @@ class Mlp(NetworkSettings):
         None, description="relu, or classic: no hidden activation, and weights that start from N(0, 1)."
     )
 
-    presets: ClassVar = {
-        "quick": {
-            "network": "relu",
-            "epochs": 3,
-            "lr": 0.2,
-            "batch_size": 256,
-            "optimizer": "sgd",
-            "augment": 0,
-        },
-        "standard": {
-            "network": "relu",
-            "epochs": 12,
-            "lr": 0.2,
-            "batch_size": 256,
-            "optimizer": "sgd",
-            "augment": 0.5,
-        },
-        "best": {
-            "network": "relu",
-            "epochs": 40,
-            "lr": 0.2,
-            "batch_size": 256,
-            "optimizer": "sgd",
-            "augment": 0.5,
-        },
-        "classic": {
-            "network": "classic",
-            "epochs": 20,
-            "lr": 0.003,
-            "batch_size": 128,
-            "optimizer": "adam",
-            "augment": 0,
-        },
-    }
+    presets: ClassVar = preset_table(
+        # network, epochs, optimizer, lr, batch_size, smoothing, augment, skip_easy
+        quick=("relu", 3, "muon", 0.1, 512, 0, 0, True),
+        standard=("relu", 12, "muon", 0.08, 512, 0, 0.5, True),
+        best=("relu", 60, "muon", 0.05, 512, 0, 0.5, True),
+        classic=("classic", 20, "sgd", 0.1, 128, 0, 0, False),
+    )
 
 
 MODEL = Model("mlp", "Multilayer perceptron", __name__, Mlp, ("seed", "train.threads"), on_worker=True)

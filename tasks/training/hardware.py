@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,11 +40,12 @@ class Hardware:
     def borrowed(self) -> Iterator[None]:
         """Sets torch's global state for repeatable training, and puts it back afterwards."""
         gpus = [self.device.index] if self.device.type == "cuda" else []
+        current = torch.cuda.device(self.device) if gpus else nullcontext()
         cudnn = torch.backends.cudnn
         found = cudnn.benchmark, cudnn.deterministic
         cudnn.benchmark, cudnn.deterministic = False, True
         try:
-            with using_threads(self.threads), torch.random.fork_rng(gpus), torch.enable_grad():
+            with current, using_threads(self.threads), torch.random.fork_rng(gpus), torch.enable_grad():
                 yield
         finally:
             cudnn.benchmark, cudnn.deterministic = found

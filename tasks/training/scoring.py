@@ -23,7 +23,9 @@ def weights_of(network: nn.Module) -> dict[str, np.ndarray]:
     return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
 
 
-def apply(network: nn.Module, images: np.ndarray) -> np.ndarray:
+def apply(
+    network: nn.Module, images: np.ndarray, each_block: Callable[[], None] = lambda: None
+) -> np.ndarray:
     """The outputs of a network on the CPU, in float32, for stored images.
 
     Every block has the same size, padded if need be. Kernels are chosen by size and round differently, and
@@ -34,6 +36,7 @@ def apply(network: nn.Module, images: np.ndarray) -> np.ndarray:
     outputs = []
     with using_threads(default_threads()), torch.inference_mode():
         for start in range(0, max(1, len(images)), size):
+            each_block()
             part = images[start : start + size]
             block[: len(part)] = part
             outputs.append(network(torch.from_numpy(block))[: len(part)].numpy())
