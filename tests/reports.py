@@ -23,6 +23,7 @@ AWKWARD_NAMES = (
     "_" + "very long " * 12 + "name",
     "W" * 60,
     "never scored",
+    "never trained",
 )
 KAGGLE_IDS = ("b7", "a2", "007", "c5")
 
@@ -81,10 +82,10 @@ def run_stages(root, write, **settings):
 
 
 def awkward(folder):
-    """Ten classes with awkward names, one of them not in test. The first test image is mislabelled."""
+    """Awkward class names, one not in test and one not in train. The first test image is mislabelled."""
     (images, labels), (test, answers) = mnist.load(), mnist.load("t10k")
     test, answers = test[answers != 9][:150], answers[answers != 9][:150]
-    answers[0] = 3
+    answers[0], answers[1] = 3, 10
     names = np.array(AWKWARD_NAMES)
     np.savez(
         folder / "d.npz",

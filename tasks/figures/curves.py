@@ -25,7 +25,7 @@ def training_curves(model: Folder) -> Plate:
             axes.plot(epochs, values, color=colour, lw=1.6, marker="o" if len(epochs) < 10 else "")
             axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
             axes.grid(axis="y")
-        loss.set(ylabel="Loss", ylim=(0, 1.15 * max(losses[start:]) or 1))
+        loss.set(ylabel="Loss", ylim=(0, 1.15 * max(*losses[start:], 0.05)))
         floor = 1 - 1.3 * max(1 - min(accuracies[start:]), 0.02)
         accuracy.set(xlabel="Epoch", ylabel="Accuracy", xlim=(0, None))
         accuracy.set_ylim(max(floor, 0), 1 + (1 - floor) / 40)

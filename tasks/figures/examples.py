@@ -3,12 +3,16 @@
 import numpy as np
 
 
-def examples_of(labels: np.ndarray, label: int, count: int) -> np.ndarray:
-    """The places of up to `count` images of a class, spread evenly, since data often comes sorted."""
-    places = np.flatnonzero(labels == label)
-    return places[np.linspace(0, len(places) - 1, min(count, len(places))).astype(int)]
+def spread(items: np.ndarray, most: int) -> np.ndarray:
+    """Up to `most` of them, evenly spaced, since neighbours in sorted data are alike."""
+    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
 
 
-def first_of(shown: int, total: int) -> str:
+def examples_of(labels: np.ndarray, label: int, most: int) -> np.ndarray:
+    """The places of some images of a class."""
+    return spread(np.flatnonzero(labels == label), most)
+
+
+def some_of(shown: int, total: int) -> str:
     """A sentence to end a caption with, if some classes were left out."""
-    return f" These are the first {shown:,} of {total:,} classes." if shown < total else ""
+    return f" These are {shown:,} of the {total:,} classes." if shown < total else ""

@@ -10,6 +10,7 @@ from .style import INK, MUTED, TEXT_SIZE, WIDTH
 
 GAP = 6
 _LINE = TEXT_SIZE + 16
+_LEADING = TEXT_SIZE + 3
 
 
 def columns_for(count: int) -> int:
@@ -32,9 +33,10 @@ def sheet(
     gap: int = GAP,
 ) -> Image.Image:
     """Tiles of one shape in rows. A very tall or very flat shape is squeezed to stay visible."""
+    breaks = max((label.count("\n") for label in labels), default=0)
     across = tile_width(columns, width, gap)
     down = round(across * min(2, max(1 / 4, tiles[0].height / tiles[0].width)))
-    top, pitch = _LINE if heading else 0, down + (_LINE if labels else gap)
+    top, pitch = _LINE if heading else 0, down + (_LINE + _LEADING * breaks if labels else gap)
     page = Image.new("RGB", (width, top + math.ceil(len(tiles) / columns) * pitch), "white")
     draw = ImageDraw.Draw(page)
     draw.text((0, 0), heading, INK, label_font())
@@ -42,8 +44,8 @@ def sheet(
     for place, tile in enumerate(tiles):
         x, y = place % columns * (across + gap), top + place // columns * pitch
         page.paste(tile.resize((across, down), resampling), (x, y))
-        if labels:
-            draw.text((x + across / 2, y + down + 3), labels[place], MUTED, label_font(), "ma")
+        for row, line in enumerate(labels[place].splitlines() if labels else ()):
+            draw.text((x + across / 2, y + down + 3 + row * _LEADING), line, MUTED, label_font(), "ma")
     return page
 
 

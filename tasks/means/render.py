@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..figures.examples import first_of
+from ..figures.examples import some_of, spread
 from ..figures.names import fit_names
 from ..figures.plates import Plate, save_plates
 from ..figures.sheet import columns_for, sheet, tile_width
@@ -10,16 +10,16 @@ from ..figures.tiles import picture, signed, signed_legend
 from ..job import Job
 from ..model import load_model
 
-_MOST_CLASSES = 100
+_MOST_CLASSES = 200
 
 
 def run(job: Job) -> None:
     model = load_model(job.inputs["model"])
     trained = np.flatnonzero(model.weights["counts"])
-    shown, means = trained[:_MOST_CLASSES], model.weights["means"]
+    shown, means = spread(trained, _MOST_CLASSES), model.weights["means"]
     columns = columns_for(len(shown))
     labels, key = fit_names([model.schema.classes[label] for label in shown], tile_width(columns))
-    rest = first_of(len(shown), len(trained))
+    rest = some_of(len(shown), len(trained))
     ideals = Plate(
         "ideals.png",
         sheet([picture(mean) for mean in means[shown]], columns, labels),

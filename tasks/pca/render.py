@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..figures.chart import chart
-from ..figures.examples import first_of
+from ..figures.examples import some_of, spread
 from ..figures.names import fit_names
 from ..figures.plates import Plate, save_plates
 from ..figures.points import bulk, spotlights
@@ -46,15 +46,15 @@ def run(job: Job) -> None:
 
 def _scatter(points: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> Plate:
     present, total = np.unique(labels), len(labels)
-    marked = present[: len(CLASS_COLOURS)]
-    names, key = fit_names([classes[label] for label in marked], room=140)
+    marked = spread(present, len(CLASS_COLOURS))
+    names, key = fit_names([classes[label] for label in marked], room=180, lines=1)
     palette = (BLUE, ORANGE) if len(marked) == 2 else CLASS_COLOURS
     low, high = bulk(points)
     points, labels = points[:_MOST_POINTS], labels[:_MOST_POINTS]
     size = float(np.clip(200 / np.sqrt(len(points)), 2.6, 8))
 
     def draw(figure: Figure) -> None:
-        figure.subplots_adjust(right=0.87 if max(map(len, names)) <= 2 else 0.77)
+        figure.subplots_adjust(right=0.87 if max(map(len, names)) <= 2 else 0.73)
         axes = figure.subplots()
         dot = {"marker": "o", "ls": "", "ms": size, "mew": 0, "alpha": 0.8}
         axes.plot(*points[~np.isin(labels, marked)].T, color=RULE, **dot)
@@ -66,10 +66,11 @@ def _scatter(points: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> 
             ]
         axes.set(xlabel="First component", ylabel="Second component")
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
-        axes.legend(lines, names, loc=(1.01, 0.1), markerscale=10 / size, handlelength=0.6, handletextpad=0.5)
+        beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "handlelength": 0.6, "handletextpad": 0.5}
+        axes.legend(lines, names, markerscale=10 / size, **beside)
 
     dots = f"{len(points):,} of the {total:,}" if len(points) < total else f"the {total:,}"
-    rest = f" Only the first {len(marked)} classes are coloured." if len(marked) < len(present) else ""
+    rest = f" Only {len(marked)} of the classes are coloured." if len(marked) < len(present) else ""
     return Plate(
         "scatter.png",
         chart(draw),
@@ -85,7 +86,7 @@ def _scatter(points: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> 
 
 def _panels(points: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> Plate:
     present = np.unique(labels)
-    shown = present[:_MOST_PANELS]
+    shown = spread(present, _MOST_PANELS)
     columns = 2 if len(shown) <= 4 else 4 if len(shown) <= 12 else 6
     names, key = fit_names([classes[label] for label in shown], tile_width(columns))
     return Plate(
@@ -93,7 +94,7 @@ def _panels(points: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> P
         sheet(spotlights(points, [labels == label for label in shown], tile_width(columns)), columns, names),
         "Where each class lies",
         "The same plane for each class, in blue over all the images in grey. Classes that cover the same "
-        "ground need more than two components to tell apart." + first_of(len(shown), len(present)),
+        "ground need more than two components to tell apart." + some_of(len(shown), len(present)),
         f"{len(shown)} small scatter plots, each with one class picked out.",
         shows_data=False,
         key=key,
@@ -107,7 +108,8 @@ def _variance(variance: dict[str, Any]) -> Plate:
             ("centred", "Centred only", BLUE, "-"),
             ("standardised", "Standardised", ORANGE, "--"),
         ):
-            axes.plot([0, *variance[kind]["cumulative"]], dashes, color=colour, label=name)
+            rising = variance[kind]["cumulative"]
+            axes.plot([0, *rising[: np.searchsorted(rising, 0.99999) + 1]], dashes, color=colour, label=name)
         axes.set(xlabel="Components", ylabel="Variance explained", xlim=(0, None), ylim=(0, 1.02))
         axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
         axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -130,7 +132,7 @@ def _variance(variance: dict[str, Any]) -> Plate:
 def _reach(spectrum: dict[str, Any]) -> str:
     if count := spectrum["components_for"]["95"]:
         return f"95% takes {count:,}"
-    return f"the {len(spectrum['ratio']):,} that were computed reach {sum(spectrum['ratio']):.0%}"
+    return f"the first {len(spectrum['ratio']):,} explain {sum(spectrum['ratio']):.0%}"
 
 
 def _components(model: Fitted, variance: dict[str, Any]) -> Plate:

@@ -27,6 +27,7 @@ def render_page(**content: Any) -> str:
         duration=duration,
         p_value=p_value,
         setting=setting,
+        spoken=spoken,
     )
     return environment.get_template("page.html").render(content)
 
@@ -66,6 +67,11 @@ def duration(seconds: float | None) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {math.floor(p * 1000) / 1000:g}"
+
+
+def spoken(split: str) -> str:
+    """A split's name in a sentence, where "valid images" would suggest that the others are not."""
+    return {"train": "training", "valid": "validation"}.get(split, split)
 
 
 def setting(value: Any) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..figures.examples import examples_of
+from ..figures.examples import examples_of, spread
 from .data import Data
 
 _MOST_CLASSES = 200
@@ -35,14 +35,14 @@ class NumberGrid:
 
 def class_samples(data: Data) -> list[Sample]:
     classes, labels = data.schema.classes, data.splits["train"].labels
-    each = 10 if len(classes) <= 12 else 3 if len(classes) <= 36 else 1
+    each = 10 * max(1, 8 // len(classes)) if len(classes) <= 12 else 2 if len(classes) <= 32 else 1
     return [
         Sample(
-            name,
+            classes[label],
             data.summary["class_counts"]["train"][label],
             [data.thumbnail("train", index) for index in examples_of(labels, label, each)],
         )
-        for label, name in enumerate(classes[:_MOST_CLASSES])
+        for label in spread(np.arange(len(classes)), _MOST_CLASSES)
     ]
 
 

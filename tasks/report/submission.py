@@ -9,7 +9,6 @@ from ..spreadsheet import safe_cell, write_table
 from .branches import Result
 from .data import Data
 
-
 _SCORER = "cnn"
 
 

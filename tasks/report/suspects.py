@@ -70,7 +70,9 @@ def _rank(data: Data, results: Sequence[Result], split: str) -> Suspects:
     say = np.array([1 / (result.errors + 1) for result in results])
     probability = pool(of_label, say)
     dissent = say[:, None] * confidence * (predicted != labels)
-    doubted = np.flatnonzero(dissent.any(axis=0) & (probability < LISTED_BELOW))
+    # No model can name a class that has no training image, however right the label is.
+    learnt = np.array(data.summary["class_counts"]["train"])[labels] > 0
+    doubted = np.flatnonzero(dissent.any(axis=0) & learnt & (probability < LISTED_BELOW))
     listed = doubted[np.argsort(probability[doubted], kind="stable")[:MOST_LISTED]]
     names = data.schema.classes
     ranked = [

@@ -8,7 +8,7 @@ from safetensors.numpy import load_file
 
 from ..dataset import Split, load_split
 from ..figures.curves import training_curves
-from ..figures.examples import examples_of, first_of
+from ..figures.examples import examples_of, some_of, spread
 from ..figures.names import fit_names
 from ..figures.plates import Plate, save_plates
 from ..figures.sheet import GAP, beside, columns_for, sheet, tile_width
@@ -17,7 +17,8 @@ from ..job import Folder, Job
 from ..model import Fitted, load_model
 from .predict import hidden_activations
 
-_MOST_CLASSES = 12
+_MOST_ROWS = 12
+_MOST_TILES = 48
 _VOTERS = 3
 _SIDE = 122
 _EXAMPLE_PIXELS = 4_000_000
@@ -89,7 +90,7 @@ def _survey(folder: Folder, model: Fitted, train: Split) -> _Survey:
     outgoing = model.weights["output.weight"][classes]
     return _Survey(
         [model.schema.classes[label] for label in classes],
-        np.stack([model.schema.to_unit(images.mean(axis=0)) for images in examples[:_MOST_CLASSES]]),
+        np.stack([model.schema.to_unit(images.mean(axis=0)) for images in examples]),
         outgoing - outgoing.mean(axis=0),
         np.stack([part.mean(axis=0) for part in by_class]),
         np.stack([(part != 0).mean(axis=0) for part in by_class]),
@@ -123,14 +124,18 @@ def _weights(raw: np.ndarray, added: np.ndarray, noisy: bool) -> list[Plate]:
 
 
 def _voters(survey: _Survey, table: np.ndarray, units: np.ndarray, note: str) -> Plate:
-    table, tiles = table[:_MOST_CLASSES], signed(units)
-    names, key = fit_names(survey.names[:_MOST_CLASSES], _SIDE)
-    parts = [sheet([picture(ideal) for ideal in survey.ideals], 1, names, "Class", _SIDE)]
+    shown, tiles = spread(np.arange(len(table)), _MOST_ROWS), signed(units)
+    nobody = picture(np.ones_like(units[0]))
+    names, key = fit_names([survey.names[row] for row in shown], _SIDE, lines=1)
+    parts = [sheet([picture(ideal) for ideal in survey.ideals[shown]], 1, names, "Class", _SIDE)]
     for heading, sign in (("Units that vote for it", 1), ("Units that vote against it", -1)):
-        voters = np.argsort(-sign * table, kind="stable")[:, :_VOTERS]
-        strengths = [f"{vote:+z.2f}" for vote in np.take_along_axis(table, voters, 1).flat]
-        width = _VOTERS * (_SIDE + GAP) - GAP
-        parts.append(sheet([tiles[unit] for unit in voters.flat], _VOTERS, strengths, heading, width))
+        cells = [
+            (tiles[unit], f"{row[unit]:+.2f}") if sign * row[unit] >= 0.005 else (nobody, "")
+            for row in table[shown]
+            for unit in np.argsort(-sign * row, kind="stable")[:_VOTERS]
+        ]
+        voters, strengths = zip(*cells, strict=True)
+        parts.append(sheet(voters, _VOTERS, strengths, heading, _VOTERS * (_SIDE + GAP) - GAP))
     return Plate(
         "votes.png",
         beside(parts),
@@ -138,17 +143,18 @@ def _voters(survey: _Survey, table: np.ndarray, units: np.ndarray, note: str) ->
         "A unit that votes for a class is more active on its images and raises its score; one that votes "
         "against is more active on other images and lowers it. The number is how far the unit moves that "
         f"score between the two, measured on training images through both layers and their biases.{note}"
-        + first_of(len(table), len(survey.names)),
-        f"For each of {len(table)} classes, the weights of the {_VOTERS} strongest units for and against it.",
+        + some_of(len(shown), len(table)),
+        f"For each of {len(shown)} classes, the weights of the {_VOTERS} strongest units for and against it.",
         key=key,
     )
 
 
 def _evidence(survey: _Survey, units: np.ndarray, note: str) -> Plate:
     """The gradient of each class's score with respect to the pixels, averaged over that class's images."""
-    gradients = np.tensordot((survey.outgoing * survey.firing)[:_MOST_CLASSES], units, 1)
+    shown = spread(np.arange(len(survey.names)), _MOST_TILES)
+    gradients = np.tensordot((survey.outgoing * survey.firing)[shown], units, 1)
     columns = columns_for(len(gradients))
-    names, key = fit_names(survey.names[:_MOST_CLASSES], tile_width(columns))
+    names, key = fit_names([survey.names[row] for row in shown], tile_width(columns))
     return Plate(
         "evidence.png",
         sheet(signed(gradients), columns, names),
@@ -156,7 +162,7 @@ def _evidence(survey: _Survey, units: np.ndarray, note: str) -> Plate:
         "Every unit's tile, weighted by its second-layer weight and by how often it fires on the class. A "
         f"bright pixel raises the class's score where this is positive. {signed_legend(units.shape[-1])}"
         + note
-        + first_of(len(gradients), len(survey.names)),
+        + some_of(len(gradients), len(survey.names)),
         f"For each of {len(gradients)} classes, the pixels that count for it and against it.",
         key=key,
     )

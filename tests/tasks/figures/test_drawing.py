@@ -14,9 +14,25 @@ def test_short_names_are_kept_and_need_no_key():
     assert fit_names(["3", "crème", "$x$"], 200) == (["3", "crème", "$x$"], {})
 
 
+def test_a_name_takes_a_second_line_before_it_is_cut():
+    labels, key = fit_names(["ankle boot", "golden_retriever", "a much longer name"], 120)
+    assert labels == ["ankle\nboot", "golden_\nretriever", "a much\nlonger…"]
+    assert key == {labels[2]: "a much longer name"}
+
+
 def test_changed_names_fit_stay_distinct_and_are_in_the_key():
-    names = ["hippopotamus", "the same start, 1", "the same start, 2", "猫", "שלום", "#4", " ", "a\nb", "ok"]
-    labels, key = fit_names(names, 100)
+    names = [
+        "hippopotamus",
+        "the very same start, 1",
+        "the very same start, 2",
+        "猫",
+        "שלום",
+        "#4",
+        " ",
+        "a\nb",
+        "ok",
+    ]
+    labels, key = fit_names(names, 100, lines=1)
     assert labels[0].startswith("hip") and labels[1:] == ["#2", "#3", "#4", "#5", "#6", "#7", "#8", "ok"]
     assert all(label_font().getlength(label) <= 100 for label in labels)
     assert [key.get(label, label) for label in labels] == names
