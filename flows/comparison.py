@@ -46,7 +46,7 @@ def contest(first: Results, second: Results, model: str) -> Contest:
 
 
 def _answers(results: Results, model: str) -> dict[tuple[str, str, int], bool]:
-    """Whether each scored image was got right, by its hash, its label's name, and which copy of it this is."""
+    """Whether each scored image was got right, by its hash, its label's name and which copy it is."""
     table, classes = results.predictions(model), results.classes
     copies = Counter[tuple[str, str]]()
     answers = {}

@@ -119,7 +119,7 @@ class Pipeline:
                 return "it did not finish last time" if outcome.state == "failed" else "its files are gone"
             if outcome.address and (manifest := self.store.manifest(outcome.address)):
                 return explain(manifest.key, step.key) + self._source_changes(step)
-        return "not computed yet"
+        return "nothing cached"
 
     def _source_changes(self, step: Step) -> str:
         snapshot = step.source.snapshot if step.source and step.stage.name == "download" else None

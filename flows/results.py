@@ -1,7 +1,7 @@
 """What a run made, for use from Python. Heavy libraries are imported only by the method that needs them."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -18,10 +18,10 @@ from .runs import Run
 
 if TYPE_CHECKING:
     from pyarrow import Table
-    from torch import Tensor, nn
+    from torch import Tensor
 
     from ..tasks.predict.classifier import Classifier
-    from ..tasks.tensors import Images
+    from ..tasks.tensors import Images, Network
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,14 +59,16 @@ class Results:
     def model(self, model: str = "cnn") -> "Classifier":
         branch = self._branch(model)
         folder = self._folder(f"models/{branch.name}")
-        return _task("predict.classifier").load(folder, _predictor(branch).load(folder)[model])
+        scorer = _predictor(branch).load(folder)[model]
+        return _task("predict.classifier").Classifier(folder, scorer, self.run.settings)
 
-    def network(self, model: str = "cnn") -> "nn.Module":
-        """Takes stored pixels as float32 (count, height, width, channels), and gives calibrated logits."""
+    def network(self, model: str = "cnn") -> "Network":
+        """A torch module that takes images as `tensors` gives them, and gives calibrated logits."""
         branch = self._branch(model)
         if not hasattr(predictor := _predictor(branch), "network"):
             raise UsageError(f"{model} is not a neural network. Choose mlp or cnn.")
-        return predictor.network(self._folder(f"models/{branch.name}"))
+        folder = self._folder(f"models/{branch.name}")
+        return _task("tensors").Network(predictor.network(folder), _task("model").load_model(folder).schema)
 
     def dataset(self, split: str = "train") -> "Images":
         """A torch Dataset of (image, label), read from the store as it is asked for."""
@@ -118,14 +120,9 @@ class Published:
     store: Store
     run: Run
     folder: str
-    _verified: dict[str, Path] = field(default_factory=dict)
 
-    def __truediv__(self, name: str) -> Path:
-        if name not in self._verified:
-            self._verified[name] = self._verify(f"{self.folder}/{name}")
-        return self._verified[name]
-
-    def _verify(self, name: str) -> Path:
+    def __truediv__(self, file: str) -> Path:
+        name = f"{self.folder}/{file}"
         if not (digest := self.run.files.get(name)):
             raise DigitflowError(f"Run {self.run.id} did not get as far as {name}.")
         path = self.store.fetch(f"{self.run.name}/results/{self.run.results}", {name: digest}) / name

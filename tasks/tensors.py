@@ -1,14 +1,14 @@
-"""A stacked split as PyTorch takes it."""
+"""A run's images and networks in PyTorch's own layout: channels first, from 0 to 1."""
 
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.utils.data import Dataset
 
-from .dataset import load_schema, load_split
+from .dataset import Schema, load_schema, load_split
 
 
 class Images(Dataset[tuple[Tensor, Tensor]]):
@@ -29,3 +29,16 @@ class Images(Dataset[tuple[Tensor, Tensor]]):
     def __reduce__(self) -> tuple[type[Self], tuple[Path, str]]:
         """A DataLoader's workers map the file for themselves, in place of being sent a copy."""
         return type(self), self._place
+
+
+class Network(nn.Module):
+    """Takes batches of `Images`, and gives calibrated logits."""
+
+    def __init__(self, trained: nn.Module, schema: Schema) -> None:
+        super().__init__()
+        self.trained, self.schema = trained, schema
+        self.eval()
+
+    def forward(self, images: Tensor) -> Tensor:
+        low, high = self.schema.pixel_range
+        return self.trained(images.movedim(1, -1) * (high - low) + low)

@@ -44,46 +44,123 @@ def drawing(ink, ground=(1, 1, 1), colour=(0, 0, 0)):
     return (np.array(ground) * (1 - ink[..., None]) + np.array(colour) * ink[..., None]).astype(np.float32)
 
 
-def photo(ink, rng, noise=0.02, pressure=(0.55, 0.9), shadow=False, ruled=0, desk=False, specks=0):
-    """Ink on unevenly lit paper, as a JPEG. `ruled` is 1 for lines and 2 for squares."""
-    height, width = ink.shape
-    rows, columns = np.mgrid[:height, :width] / height
+def photo(ink, rng, *features, noise=0.02, pressure=(0.55, 0.9)):
+    """Ink on unevenly lit paper, as a JPEG. Each feature takes the sheet so far and gives it altered."""
     uneven = 1 + 0.2 * _clouds(rng, ink.shape, 10)
     sheet = drawing((ink * rng.uniform(*pressure) * uneven).clip(0, 1), colour=(0, 0, rng.uniform(0, 0.5)))
-    tilt, spacing = rng.uniform(-0.12, 0.12), rng.uniform(0.15, 0.4)
-    for across in (rows + tilt * columns, columns - tilt * rows)[:ruled]:
-        line = np.exp(-((((across + rng.random()) % spacing - spacing / 2) * height / 1.2) ** 2))
-        sheet *= drawing(line * rng.uniform(0.2, 0.4), colour=(0, 0.1, 0.5))
-    for _ in range(specks):
-        speck = np.hypot(rows - rng.random(), columns - rng.random()) < 0.006
-        sheet[speck] *= 0.3
-    if desk:
-        sheet = _on_desk(sheet, rng)
+    for feature in features:
+        sheet = feature(sheet, rng)
     light = rng.uniform(0.55, 0.85) * (1 + 0.2 * _clouds(rng, sheet.shape[:2], 3))
-    if shadow:
-        turn = rng.uniform(0, 2 * np.pi)
-        depth = (rows - rng.uniform(0.3, 0.7)) * np.cos(turn) + (columns - 0.5) * np.sin(turn)
-        light *= 1 - rng.uniform(0.3, 0.5) * (1 + np.tanh(depth / rng.uniform(0.005, 0.05))) / 2
     sheet = sheet * light[..., None] * rng.uniform(0.9, 1, 3) + rng.normal(0, noise, sheet.shape)
     saved = io.BytesIO()
     as_image(sheet).save(saved, "JPEG", quality=80)
     return np.asarray(Image.open(saved), np.float32) / 255
 
 
-def as_image(picture):
-    return Image.fromarray((picture.clip(0, 1) * 255).round().astype(np.uint8))
+def ruled(sheet, rng, ways=1, spacings=(0.15, 0.4)):
+    """The lines converge and bow a little, as on a notebook seen at an angle."""
+    rows, columns = _grid(sheet)
+    tilt, spacing, strength = rng.uniform(-0.12, 0.12), rng.uniform(*spacings), rng.uniform(0.15, 0.45)
+    thickness = rng.uniform(0.8, 2.2) / len(sheet)
+    for across, along, slope in ((rows, columns, tilt), (columns, rows, -tilt))[:ways]:
+        place = across + along * (
+            slope + rng.uniform(-0.04, 0.04) * across + rng.uniform(-0.02, 0.02) * along
+        )
+        line = np.exp(-((((place + rng.random()) % spacing - spacing / 2) / thickness) ** 2))
+        sheet = sheet * drawing(line * strength, colour=(0, 0.1, 0.5))
+    return sheet
 
 
-def _on_desk(sheet, rng):
+def squared(sheet, rng):
+    return ruled(sheet, rng, 2, (0.08, 0.3))
+
+
+def margin(sheet, rng):
+    rows, columns = _grid(sheet)
+    line = np.abs(columns + rng.uniform(-0.08, 0.08) * rows - rng.uniform(0.1, 0.3)) < 0.005
+    return sheet * drawing(0.6 * line, colour=(1, 0, 0.1))
+
+
+def dotted(sheet, rng):
+    spacing = rng.uniform(0.1, 0.25)
+    dots = np.hypot(*((_grid(sheet) + rng.random()) % spacing - spacing / 2)) < 0.008
+    return sheet * drawing(0.45 * dots)
+
+
+def specks(sheet, rng):
+    rows, columns = _grid(sheet)
+    for _ in range(5):
+        sheet = sheet * drawing(0.7 * (np.hypot(rows - rng.random(), columns - rng.random()) < 0.007))
+    return sheet
+
+
+def shadow(sheet, rng):
+    rows, columns = _grid(sheet)
+    turn = rng.uniform(0, 2 * np.pi)
+    depth = (rows - rng.uniform(0.3, 0.7)) * np.cos(turn) + (columns - 0.5) * np.sin(turn)
+    return sheet * drawing(rng.uniform(0.3, 0.55) * (1 + np.tanh(depth / rng.uniform(0.005, 0.05))) / 2)
+
+
+def shadow_of_a_hand(sheet, rng):
+    shape = (_clouds(rng, sheet.shape[:2], 5) > 0.2).astype(np.float32)
+    return sheet * drawing(rng.uniform(0.25, 0.5) * ndimage.gaussian_filter(shape, rng.uniform(2, 10)))
+
+
+def crumpled(sheet, rng):
+    creases = sum(np.abs(_clouds(rng, sheet.shape[:2], cells)) for cells in (5, 11, 40))
+    return sheet * drawing(0.1 * (2.5 - creases).clip(0))
+
+
+def shown_through(sheet, rng):
+    """Writing on the other side of the paper."""
+    behind = np.abs(_clouds(rng, sheet.shape[:2], 8)) < 0.05
+    return sheet * drawing(0.15 * ndimage.gaussian_filter(behind.astype(np.float32), 2))
+
+
+def blurred(sheet, rng):
+    return ndimage.gaussian_filter(sheet, (rng.uniform(1, 3), rng.uniform(1, 3), 0))
+
+
+def tinted(sheet, rng):
+    return sheet * rng.permutation([1, rng.uniform(0.6, 1), rng.uniform(0.35, 0.7)])
+
+
+def on_a_desk(sheet, rng, room=(0.05, 0.28), shades=(0.15, 0.5)):
     height, width = sheet.shape[:2]
-    margin = height // 4
-    sheet = np.pad(sheet, ((margin, margin), (margin, margin), (0, 0)), constant_values=1)
-    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)]) + margin
-    outward = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * rng.uniform(0.2, 1.1, (4, 2)) * margin
+    border = round(height * room[1])
+    sheet = np.pad(sheet, ((border, border), (border, border), (0, 0)), "edge")
+    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)]) + border
+    outward = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * rng.uniform(room[0], 0.28, (4, 2)) * height
     paper = Image.new("1", sheet.shape[1::-1])
     ImageDraw.Draw(paper).polygon((corners + outward).ravel().tolist(), 1)
-    wood = rng.uniform(0.15, 0.5) * (1 + 0.25 * _clouds(rng, sheet.shape[:2], 30))
+    wood = rng.uniform(*shades) * (1 + 0.25 * _clouds(rng, sheet.shape[:2], 30))
     return np.where(np.asarray(paper)[..., None], sheet, wood[..., None] * (1, 0.8, 0.6))
+
+
+def far_off_on_a_desk(sheet, rng):
+    return on_a_desk(sheet, rng, (0.1, 0.8), (0.1, 0.7))
+
+
+def edge_of_the_page(sheet, rng):
+    sheet = np.pad(sheet, ((0, 0), (0, len(sheet) // 6), (0, 0)), "edge")
+    rows, columns = _grid(sheet)
+    beyond = columns.max() - columns < rng.uniform(0.02, 0.08) + rng.uniform(-0.06, 0.06) * rows
+    return sheet * drawing(rng.uniform(0.5, 0.9) * beyond)
+
+
+def boxed(sheet, rng):
+    """The box of a form, or the outline of a canvas."""
+    for width, level in ((rng.integers(8, 30), 1), (rng.integers(2, 5), 0.1), (rng.integers(0, 40), 1)):
+        sheet = np.pad(sheet, ((width, width), (width, width), (0, 0)), constant_values=level)
+    return sheet
+
+
+def _grid(sheet):
+    return np.mgrid[: sheet.shape[0], : sheet.shape[1]] / len(sheet)
+
+
+def as_image(picture):
+    return Image.fromarray((picture.clip(0, 1) * 255).round().astype(np.uint8))
 
 
 def _clouds(rng, shape, cells):
@@ -103,21 +180,46 @@ def _shrunk(picture):
     return np.asarray(as_image(picture).resize((28, 28), Image.Resampling.BOX), np.float32) / 255
 
 
+def _skipping(ink, rng):
+    """A pen that runs dry here and there."""
+    return ink * (1 + 2 * _clouds(rng, ink.shape, 40)).clip(0.1, 1)
+
+
+def _photo_with(*features, **options):
+    return lambda digit, rng: photo(strokes(digit, rng), rng, *features, **options)
+
+
 KINDS = {
     "black on white": lambda digit, rng: drawing(strokes(digit, rng)),
     "bold, white on black": lambda digit, rng: 1 - drawing(strokes(digit, rng, pen="bold")),
     "yellow on white": lambda digit, rng: drawing(strokes(digit, rng, pen="own"), colour=(1, 0.9, 0)),
+    "red on green": lambda digit, rng: drawing(strokes(digit, rng), (0.1, 0.7, 0.2), (0.8, 0.1, 0.1)),
     "cropped to the ink": lambda digit, rng: drawing(_cropped(strokes(digit, rng, pen="own"))),
+    "fine and cropped": lambda digit, rng: drawing(_cropped(strokes(digit, rng))),
     "framed screenshot": lambda digit, rng: _framed(1 - drawing(strokes(digit, rng, pen="own"))),
+    "outlined canvas": lambda digit, rng: boxed(drawing(strokes(digit, rng)), rng),
     "shrunk to 28 pixels": lambda digit, rng: _shrunk(drawing(strokes(digit, rng, 240, (0.6, 0.9)))),
-    "pen photo": lambda digit, rng: photo(strokes(digit, rng), rng),
+    "pen photo": _photo_with(),
     "marker photo": lambda digit, rng: photo(strokes(digit, rng, fill=(0.7, 0.95), pen="own"), rng),
-    "small in the frame": lambda digit, rng: photo(strokes(digit, rng, 640, (0.1, 0.25)), rng, specks=4),
-    "faint pencil": lambda digit, rng: photo(strokes(digit, rng), rng, pressure=(0.2, 0.35)),
-    "noisy": lambda digit, rng: photo(strokes(digit, rng), rng, noise=0.08),
-    "shadow": lambda digit, rng: photo(strokes(digit, rng), rng, shadow=True),
-    "ruled paper": lambda digit, rng: photo(strokes(digit, rng), rng, ruled=1),
-    "squared paper": lambda digit, rng: photo(strokes(digit, rng), rng, ruled=2, shadow=True),
-    "sheet on a desk": lambda digit, rng: photo(strokes(digit, rng), rng, desk=True),
-    "chalk": lambda digit, rng: 1 - photo(strokes(digit, rng), rng, specks=4),
+    "marker in shadow": lambda digit, rng: photo(strokes(digit, rng, pen="bold"), rng, shadow),
+    "marker on lines": lambda digit, rng: photo(strokes(digit, rng, pen="own"), rng, ruled),
+    "small in the frame": lambda digit, rng: photo(strokes(digit, rng, 640, (0.1, 0.25)), rng, specks),
+    "small on lines": lambda digit, rng: photo(strokes(digit, rng, 640, (0.12, 0.3)), rng, ruled, margin),
+    "dry pen": lambda digit, rng: photo(_skipping(strokes(digit, rng), rng), rng),
+    "faint pencil": _photo_with(pressure=(0.2, 0.35)),
+    "pencil on lines": _photo_with(ruled, pressure=(0.35, 0.55)),
+    "noisy": _photo_with(noise=0.08),
+    "blurred": _photo_with(blurred, specks),
+    "shadow": _photo_with(shadow),
+    "shadow of a hand": _photo_with(shadow_of_a_hand),
+    "crumpled": _photo_with(crumpled, shown_through),
+    "ruled paper": _photo_with(ruled, margin),
+    "squared paper": _photo_with(squared, shadow),
+    "dotted paper": _photo_with(dotted),
+    "box of a form": _photo_with(boxed),
+    "edge of the page": _photo_with(edge_of_the_page),
+    "sheet on a desk": _photo_with(on_a_desk),
+    "notebook on a desk": _photo_with(ruled, on_a_desk),
+    "note on a desk": _photo_with(tinted, far_off_on_a_desk),
+    "chalk": lambda digit, rng: 1 - photo(strokes(digit, rng), rng, specks),
 }

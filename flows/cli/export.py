@@ -26,8 +26,8 @@ def main(arguments: Namespace) -> int:
         raise UsageError(f"{path} is a folder. Give --output the name of a file.")
     if not all(map(find_spec, ("onnx", "onnxruntime"))):
         raise DigitflowError("Export needs onnx and onnxruntime. Install them: pip install 'digitflow[onnx]'")
-    network, schema = results.network(model), results.model(model).schema
-    content, gap = import_module("...tasks.export", __package__).to_onnx(network, schema)
+    network = results.network(model)
+    content, gap = import_module("...tasks.export", __package__).to_onnx(network.trained, network.schema)
     write_whole(path, content)
     if arguments.json:
         options.print_json({"run": results.run.id, "model": model, "path": str(path), "difference": gap})

@@ -11,11 +11,12 @@ from .quadratic import Quadratic
 
 def load(folder: Folder) -> dict[str, Scorer]:
     model = load_model(folder)
-    origin, axes = model.weights["origin"], model.weights["axes"]
+    origin, axes = model.weights["origin"], model.weights["axes"].astype(np.float64)
     classifier = Quadratic(*(model.weights[field.name] for field in fields(Quadratic)))
 
     def score(images: np.ndarray) -> np.ndarray:
-        points = (images.reshape(-1, len(origin)) - origin) @ axes.T
+        # In float32 the rounding, and so an image's answer, would depend on the size of its block.
+        points = np.subtract(images.reshape(-1, len(origin)), origin, dtype=np.float64) @ axes.T
         return classifier.logits(points) / model.config["temperature"]
 
     return {"pca": score}

@@ -3,54 +3,61 @@
 import numpy as np
 from scipy import ndimage
 
-from .paper import darkness
+from .frame import inside_frame
+from .marks import TOUCHING, Marks, find_marks, steps
+from .paper import FAINTEST, read_page
 from .ruling import without_ruling
 
-_FAINTEST = 0.06
-_TOUCHING = np.ones((3, 3), bool)
+_LEAST_MERIT = 0.007  # Specks and scraps of ruling earn less.
+_LEAST_IF_SOFT = 0.025  # And shadows less than this.
 
 
 def find_figure(picture: np.ndarray) -> np.ndarray | None:
     """The figure's ink from 0 to 1, cut out with a margin, or None if nothing is written."""
-    dark = darkness(picture)
-    # The lower part of the distribution is paper even when a bold figure fills the frame.
-    low, middle = np.quantile(dark, [0.1, 0.4])
-    dark = np.maximum(dark - middle, 0)
-    noise = max(4 * float(middle - low), _FAINTEST / 2)
-    unruled = without_ruling(dark, noise)
-
-    marks, weights = _marks(unruled, max(noise, 0.15 * float(unruled.max())))
-    if not weights.any():
+    page = read_page(picture)
+    dark, step = without_ruling(page), steps(page.grey)
+    trials = (find_marks(dark > max(page.noise, level * dark.max()), step) for level in (0.5, 0.25))
+    marks = max(trials, key=lambda marks: marks.merit.max())
+    if marks.merit.max() < _LEAST_MERIT:
         return None
-    strength = float(np.quantile(unruled[marks == weights.argmax() + 1], 0.9))
-    if strength < max(_FAINTEST, 1.5 * noise):
+    chief = marks.numbered == marks.best
+    strength = float(np.quantile(dark[chief], 0.9))
+    is_soft = marks.crispness[marks.best] < 0.25 * strength * np.median(page.grey)
+    if strength < max(FAINTEST, 1.5 * page.noise) or (is_soft and marks.merit.max() < _LEAST_IF_SOFT):
         return None
-    marks, weights = _marks(unruled, max(0.75 * noise, 0.3 * strength))
-    figure = np.isin(marks, _together(marks, weights) + 1)
-    ink = np.where(ndimage.binary_dilation(figure, _TOUCHING), unruled / strength, 0).clip(0, 1)
-    (box,) = ndimage.find_objects((ink > 0).astype(np.int8))
-    return np.pad(ink[box], 2).astype(np.float32)
+
+    marks = find_marks(dark > max(0.75 * page.noise, 0.3 * strength), step)
+    figure = _together(marks, dark, int(marks.numbered[chief][dark[chief].argmax()]))
+    if (inside := inside_frame(picture, figure)) is not None:
+        return find_figure(inside)
+    box = _around(figure, 1)
+    ink = np.where(ndimage.binary_dilation(figure[box], TOUCHING), dark[box] / strength, 0)
+    return np.pad(ink.clip(0, 1), 2).astype(np.float32)
 
 
-def _marks(dark: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray]:
-    """Connected marks numbered from 1, and each one's ink, which counts for less towards the picture's edge."""
-    marks = np.zeros(dark.shape, np.int32)
-    ndimage.label(dark > threshold, _TOUCHING, output=marks)
-    inward = np.outer(*(np.sin(np.pi * (np.arange(side) + 0.5) / side) for side in dark.shape))
-    return marks, np.bincount(marks.ravel(), (dark**2 * inward).ravel())[1:]
-
-
-def _together(marks: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The weightiest mark and those that belong with it: the weightier they are, the further they may lie."""
-    boxes = np.array([[(s.start, s.stop) for s in box] for box in ndimage.find_objects(marks)])
-    chosen = np.arange(len(weights)) == weights.argmax()
+def _together(marks: Marks, dark: np.ndarray, chief: int) -> np.ndarray:
+    """The chief mark and those that belong with it: the weightier they are, the further they may lie."""
+    weights = np.bincount(marks.numbered.ravel(), dark.ravel() ** 2)
+    weights *= np.minimum(1, marks.crispness / (marks.crispness[chief] or 1)) ** 2
+    # A pen that skips leaves dashes, each at least a dab of the same ink.
+    pen = marks.width[chief]
+    is_dash = weights > 0.3 * pen**2 * weights[chief] / marks.area[chief]
+    skip = is_dash * min(max(3 * pen, 0.025 * max(dark.shape)), 0.05 * max(dark.shape))
+    chosen = np.arange(len(weights)) == chief
     while True:
-        size = np.max(boxes[chosen, :, 1].max(axis=0) - boxes[chosen, :, 0].min(axis=0))
-        apart = np.asarray(ndimage.distance_transform_edt(~np.append(False, chosen)[marks]))
-        gaps = np.full(len(weights), np.inf)
-        np.minimum.at(gaps, marks[marks > 0] - 1, apart[marks > 0])
-        share = weights / weights[chosen].sum()
-        joining = ~chosen & (gaps < size * np.clip(2 * share, 0.04, 0.6))
-        if not joining.any():
-            return np.flatnonzero(chosen)
-        chosen |= joining
+        figure = chosen[marks.numbered]
+        size = max(figure[_around(figure, 0)].shape)
+        reach = np.maximum(size * np.clip(2 * weights / (weights[chosen].sum() or 1), 0.03, 0.6), skip)
+        reach[0] = reach[chosen] = 0
+        near = _around(figure, int(reach.max()) + 1)
+        if not np.any(reach[marks.numbered[near]]):
+            return figure
+        within = ndimage.distance_transform_edt(~figure[near]) < reach[marks.numbered[near]]
+        if not within.any():
+            return figure
+        chosen[marks.numbered[near][within]] = True
+
+
+def _around(mask: np.ndarray, margin: int) -> tuple[slice, ...]:
+    spans = (np.flatnonzero(mask.any(axis=axis)) for axis in (1, 0))
+    return tuple(slice(max(0, span[0] - margin), span[-1] + margin + 1) for span in spans)

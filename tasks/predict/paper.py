@@ -1,36 +1,70 @@
 """Takes the paper out of a photo or drawing: its colour, its polarity and the light that falls on it."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from ..conventions import stroke_width
+from .marks import Marks, find_marks, steps
 
 WORKING_SIZE = 512
+FAINTEST = 0.06
+
+_TRIAL_SIZE = 224
+_WINDOWS = (1 / 24, 1 / 8, 1 / 3)
+_LEVELS = (0.5, 0.2)
+_DARK_INK_ODDS = 1.3
 
 
-def darkness(picture: np.ndarray) -> np.ndarray:
-    """How far each pixel of a picture (height, width, channels; 0..1) is from the paper around it, 0 to 1."""
-    grey = _clearest_channel(picture)
-    if max(grey.shape) > WORKING_SIZE:
-        grey = rescale(grey, WORKING_SIZE / max(grey.shape), Image.Resampling.BOX)
-    grey = ndimage.gaussian_filter(grey, max(grey.shape) / 500)
-    if _ink_is_light(grey):
-        grey = 1 - grey
-    rough = _below_paper(grey, max(grey.shape) / 3)
-    # Once the pen's width is known, whatever is much broader can be put down to shadow.
-    pen = stroke_width((rough > rough.max() / 2).astype(np.float32))
-    return _below_paper(grey, min(max(6 * float(pen), max(grey.shape) / 20, 7), max(grey.shape) / 3))
+@dataclass(frozen=True)
+class Page:
+    grey: np.ndarray
+    """The picture with its ink dark."""
+
+    darkness: np.ndarray
+    """How far each pixel is below the paper around it, from 0 to 1."""
+
+    noise: float
+    """The darkness that the paper's grain may reach."""
+
+    sheet: np.ndarray
+    """Where the ground is about as light as beside the writing, which a desk around the page is not."""
 
 
-def rescale(image: np.ndarray, factor: float, method: Image.Resampling) -> np.ndarray:
-    height, width = (max(1, round(side * factor)) for side in image.shape)
+def read_page(picture: np.ndarray) -> Page:
+    """Of a picture (height, width, channels; 0..1). Polarity and pen are those that give the best mark."""
+    grey = _at_most(_clearest_channel(picture), WORKING_SIZE)
+    small = _at_most(grey, _TRIAL_SIZE)
+    dark, light = _best_marks(small), _best_marks(1 - small)
+    marks = light if light.merit.max() > _DARK_INK_ODDS * dark.merit.max() else dark
+    grey = ndimage.gaussian_filter(1 - grey if marks is light else grey, max(grey.shape) / 500)
+    # Whatever is much broader than the pen can be put down to shadow.
+    window = np.clip(5 * marks.width[marks.best] / max(small.shape), 1 / 16, 1 / 2)
+    paper = _paper(grey, float(window))
+    # Shade dims ink and paper in proportion, but dividing by very dark paper would only magnify noise.
+    darkness = (paper - grey) / np.maximum(paper, max(0.35 * paper.max(), 0.2))
+    beside = rescale(paper, small.shape, Image.Resampling.NEAREST)[marks.numbered == marks.best]
+    sheet = paper >= 0.7 * np.median(beside)
+    # The lower part of the distribution is paper even when a bold figure fills the frame.
+    low, middle = np.quantile(darkness[sheet], [0.1, 0.4]).tolist()
+    return Page(grey, np.clip(darkness - max(middle, 0), 0, 1), max(4 * (middle - low), FAINTEST / 2), sheet)
+
+
+def rescale(image: np.ndarray, shape: Sequence[float], method: Image.Resampling) -> np.ndarray:
+    height, width = (max(1, round(side)) for side in shape)
     return np.asarray(Image.fromarray(image.astype(np.float32)).resize((width, height), method))
+
+
+def _at_most(grey: np.ndarray, size: int) -> np.ndarray:
+    factor = min(1, size / max(grey.shape))
+    return rescale(grey, [side * factor for side in grey.shape], Image.Resampling.HAMMING)
 
 
 def _clearest_channel(picture: np.ndarray) -> np.ndarray:
     """Grey, unless one channel shows far more, as blue does of yellow ink on white."""
-    step = max(1, max(picture.shape[:2]) // WORKING_SIZE)
+    step = max(1, max(picture.shape[:2]) // _TRIAL_SIZE)
     sample = picture[::step, ::step]
     spreads = sample.std(axis=(0, 1))
     if spreads.max() > 1.5 * sample.mean(axis=2).std():
@@ -38,39 +72,22 @@ def _clearest_channel(picture: np.ndarray) -> np.ndarray:
     return picture @ np.full(picture.shape[2], 1 / picture.shape[2], np.float32)
 
 
-def _ink_is_light(grey: np.ndarray) -> bool:
-    """Ink is the minority in its neighbourhood, so it skews the differences from the local median its way."""
-    ground = _plain_ground(grey)
-    if ground is not None and _has_only_strokes(np.abs(grey - ground)):
-        return grey.max() - ground > ground - grey.min()
-    factor = 32 / max(grey.shape)
-    local = ndimage.median_filter(rescale(grey, factor, Image.Resampling.NEAREST), 13, mode="nearest")
-    local = np.asarray(Image.fromarray(local).resize(grey.shape[::-1], Image.Resampling.BILINEAR))
-    window = round(max(grey.shape) / 4)
-    light = np.minimum(grey - local, ndimage.white_tophat(grey, window, mode="nearest")).clip(0)
-    dark = np.minimum(local - grey, ndimage.black_tophat(grey, window, mode="nearest")).clip(0)
-    return np.sum(light**3) > np.sum(dark**3)
+def _best_marks(grey: np.ndarray) -> Marks:
+    """Tries pens from fine to broad, and cuts each at several depths."""
+    step = steps(grey)
+    depths = (_paper(grey, window) - grey for window in _WINDOWS)
+    trials = (find_marks(depth > level * depth.max(), step) for depth in depths for level in _LEVELS)
+    return max(trials, key=lambda marks: marks.merit.max())
 
 
-def _plain_ground(grey: np.ndarray) -> float | None:
-    """The one level that most of the border has, as in a drawing or a scan."""
-    border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    level = float(np.median(border))
-    return level if np.mean(np.abs(border - level) < 0.01) > 0.5 else None
-
-
-def _has_only_strokes(away: np.ndarray) -> bool:
-    """False for a framed picture, whose border says nothing of the ground inside it."""
-    inside = ndimage.minimum_filter(away, round(max(away.shape) / 2.5) or 1, mode="constant")
-    return inside.max() < 0.1 * away.max()
-
-
-def _below_paper(grey: np.ndarray, window: float) -> np.ndarray:
-    """The paper is what is left when all dark marks narrower than `window` are closed over."""
-    size, ground = round(window) | 1, _plain_ground(grey)
+def _paper(grey: np.ndarray, window: float) -> np.ndarray:
+    """What is left when all dark marks narrower than that share of the picture are closed over."""
+    size = max(5, round(window * max(grey.shape)) | 1)
     calm = ndimage.gaussian_filter(grey, max(grey.shape) / 300)
+    border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
+    ground = np.quantile(border, 0.9)
     # Past its edges a drawing is empty, but a photo's shadows go on.
-    padded = np.pad(calm, size, "edge") if ground is None else np.pad(calm, size, constant_values=ground)
-    paper = ndimage.grey_closing(padded, size)[size:-size, size:-size]
-    # Shade dims ink and paper in proportion, but dividing by very dark paper would only magnify noise.
-    return np.clip((paper - grey) / np.maximum(paper, max(0.5 * paper.max(), 0.2)), 0, 1)
+    is_drawing = np.mean(np.abs(border - ground) < 0.005) > 0.3
+    edge = size // 2
+    padded = np.pad(calm, edge, constant_values=ground) if is_drawing else np.pad(calm, edge, "edge")
+    return ndimage.grey_closing(padded, size, mode="nearest")[edge:-edge, edge:-edge]

@@ -63,4 +63,6 @@ def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
 def _show(value: Any) -> str:
     if isinstance(value, list):
         return ",".join(map(_show, value))
-    return "unset" if value is None else value if isinstance(value, str) else json.dumps(value)
+    if value is None:
+        return "unset"
+    return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")

@@ -32,7 +32,7 @@ def test_every_stage_is_a_task_with_the_dags_edges(server, finished):
 
 
 def test_a_hit_is_cached_with_its_reason(server, copied, finished, digitflow):
-    result = parsed(digitflow("run", *copied.arguments, "--until", "untar", "--json"))
+    result = parsed(digitflow("run", *copied.arguments, "--until", "untar", "--json", env=server.env))
     state = task_runs(server, server.flow_run(result), 2)["untar"]["state"]
     assert (state["name"], state["message"]) == ("Cached", "nothing that it depends on has changed")
 
@@ -46,9 +46,8 @@ def test_artifacts_show_results_and_one_setting_keeps_images_out(server, copied,
     assert "Validation passed" in shown["pictures-validation"]
     assert "| cnn |" in shown["pictures-models"]
     assert any("data:image/png" in each for key, each in shown.items() if key.startswith("pictures-means"))
-    hidden = artifacts(
-        parsed(digitflow("run", *copied.arguments, "--set", "operate.ui_images=false", "--json"))
-    )
+    arguments = (finished.source, *copied.arguments[1:], "--set", "operate.ui_images=false", "--json")
+    hidden = artifacts(parsed(digitflow("run", *arguments, env=server.env)))
     assert "pictures-models" in hidden
     assert not any(key.startswith(("pictures-means", "pictures-mlp-weights")) for key in hidden)
 
@@ -76,8 +75,8 @@ def test_failed_validation_stops_the_dag_and_stays_viewable(server, copied, digi
     assert (having(result, "failed"), result["dataset"], result["models"]) == ({"validate"}, None, {})
     kept = copied.store / "pictures" / "results" / result["run"] / "validation" / "validation.json"
     assert json.loads(kept.read_bytes())["passed"] is False
-    (shown,) = server.of_run("artifacts", server.flow_run(result))
-    assert "Validation failed" in shown["data"]
+    shown = {each["key"]: each["data"] for each in server.of_run("artifacts", server.flow_run(result))}
+    assert "Validation failed" in shown["pictures-validation"]
 
 
 def test_as_a_subflow_it_gives_results_raises_on_failure_and_leaves_no_trace(server, copied):
