@@ -11,7 +11,7 @@ run: .venv/.has-core
 	@$(BIN)/digitflow run $(ARGS)
 
 test: .venv/.has-test
-	$(BIN)/python -m pytest --numprocesses 2 $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 test-slow: .venv/.has-test
 	$(BIN)/python -m pytest -m slow $(ARGS)
