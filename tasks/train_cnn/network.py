@@ -70,7 +70,7 @@ def build(name: str, schema: Schema) -> nn.Sequential:
         planes=planes,
         blocks=blocks,
         head=(_classic_head if classic else _head)(channels * math.prod(size), len(schema.classes)),
-        temperature=Temperature(1 if classic else 0.75),
+        temperature=Temperature(1.0 if classic else 0.75),
     )
     network = nn.Sequential(layers)
     for weight in network.parameters():
