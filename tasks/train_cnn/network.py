@@ -53,6 +53,13 @@ class Planes(nn.Module):
         return nn.functional.interpolate(planes, self.size, mode="bilinear") if self.enlarges else planes
 
 
+class Features(nn.Module):
+    """Flattens the planes in the order in which they lie in memory, so that nothing is copied."""
+
+    def forward(self, planes: Tensor) -> Tensor:
+        return planes.permute(0, 2, 3, 1).flatten(1)
+
+
 def build(name: str, schema: Schema) -> nn.Sequential:
     height, width, channels = schema.shape
     planes, classic = Planes(height, width), name == "classic"
@@ -101,7 +108,7 @@ def _head(features: int, classes: int) -> nn.Sequential:
     output = nn.Linear(_DENSE_UNITS, classes)
     nn.init.zeros_(output.weight)
     return nn.Sequential(
-        nn.Flatten(),
+        Features(),
         nn.Linear(features, _DENSE_UNITS, bias=False),
         nn.BatchNorm1d(_DENSE_UNITS, momentum=_NORM_MOMENTUM),
         nn.ReLU(inplace=True),
@@ -117,7 +124,7 @@ def _classic_block(convolution: nn.Conv2d) -> nn.Sequential:
 
 def _classic_head(features: int, classes: int) -> nn.Sequential:
     return nn.Sequential(
-        nn.Flatten(),
+        Features(),
         *(nn.Linear(features, 64), nn.ReLU(), nn.Dropout(0.25)),
         *(nn.Linear(64, 32), nn.ReLU(), nn.Dropout(0.25)),
         nn.Linear(32, classes),

@@ -96,6 +96,15 @@ def cpu_quota(cgroups: Path = Path("/sys/fs/cgroup")) -> float:
     return math.inf
 
 
+def reuse_memory() -> None:
+    """Stops glibc from handing a step's activations back to the system, only to fault them in again.
+
+    It keeps freed blocks as large as the largest that it has seen freed, up to 32 MiB, so this frees one. The
+    block is never touched, and costs nothing under another allocator.
+    """
+    torch.empty(31 * 2**20, dtype=torch.uint8)
+
+
 @contextmanager
 def using_threads(count: int) -> Iterator[None]:
     found = torch.get_num_threads()

@@ -16,7 +16,7 @@ from .augment import warp_for
 from .batches import Batches
 from .curves import DivergedError
 from .difficulty import first_waits
-from .hardware import Hardware
+from .hardware import Hardware, reuse_memory
 from .recipe import Recipe
 from .step import Trainer
 
@@ -49,6 +49,7 @@ class Trained:
 def train(training: Training, rows: np.ndarray, job: Job, path: Path | None) -> Trained:
     """Trains a new network on `rows`, going on from the checkpoint at `path` if there is one."""
     recipe, hardware = training.recipe, training.hardware
+    reuse_memory()
     with hardware.borrowed():
         trainer = _set_up(training, rows, job)
         position = torch.zeros(3, dtype=torch.float64)

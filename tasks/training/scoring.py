@@ -6,10 +6,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from .hardware import default_threads, using_threads
+from .hardware import default_threads, reuse_memory, using_threads
 
-# About 128 MNIST images, whose activations stay in the processor's cache.
-_VALUES_PER_BLOCK = 100_352
+# The activations of so few images stay in the processor's cache.
+_IMAGES_PER_BLOCK = 64
+_VALUES_PER_BLOCK = 100_000
 
 
 def restore(build: Callable[[], nn.Sequential], weights: Mapping[str, np.ndarray]) -> nn.Sequential:
@@ -31,9 +32,10 @@ def apply(
     Every block has the same size, padded if need be. Kernels are chosen by size and round differently, and
     an image's answer must not depend on its company.
     """
-    size = min(128, max(1, _VALUES_PER_BLOCK // int(np.prod(images.shape[1:]))))
+    size = min(_IMAGES_PER_BLOCK, max(1, _VALUES_PER_BLOCK // int(np.prod(images.shape[1:]))))
     block = np.zeros((size, *images.shape[1:]), np.float32)
     outputs = []
+    reuse_memory()
     with using_threads(default_threads()), torch.inference_mode():
         for start in range(0, max(1, len(images)), size):
             each_block()
