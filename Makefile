@@ -21,8 +21,13 @@ lint: .venv/.has-test .venv/.has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 
-bench: .venv/.has-bench
+bench: .venv/.has-bench .venv/dvc
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# DVC is a peer. Its requirements conflict with digitflow's pins, so it has an environment of its own.
+.venv/dvc: | .venv/pyvenv.cfg
+	$(PYTHON) -m venv $@
+	$@/$(notdir $(BIN))/python -m pip install --quiet --disable-pip-version-check 'dvc>=3,<4'
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "digitflow needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
