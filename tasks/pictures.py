@@ -135,7 +135,9 @@ def _simplified(picture: Image.Image) -> Image.Image:
         pixels = np.asarray(picture, np.float32)
         if picture.mode == "F":
             return Image.fromarray(pixels * 255 if pixels.max() <= 1 else pixels)
-        return Image.fromarray(pixels if picture.mode == "I" and pixels.max() <= 255 else pixels / 257)
+        # Pillow saves NumPy's default integers as a 32-bit TIFF, whatever their range.
+        is_eight_bit = (picture.format, picture.mode) == ("TIFF", "I") and pixels.max() <= 255
+        return Image.fromarray(pixels if is_eight_bit else pixels / 257)
     if picture.has_transparency_data:
         return _on_ground(picture.convert("RGBA"))
     return picture if picture.mode in ("L", "RGB") else picture.convert("L" if picture.mode == "1" else "RGB")

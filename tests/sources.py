@@ -30,6 +30,10 @@ def digits(count=40, start=0):
     return images[start : start + count].copy(), labels[start : start + count].copy()
 
 
+def texts(labels):
+    return list(map(str, labels))
+
+
 def idx(array):
     kind = array.dtype.str[1:]
     header = struct.pack(f">HBB{array.ndim}I", 0, IDX_CODES[kind], array.ndim, *array.shape)
@@ -142,8 +146,13 @@ class Prepared:
     def split(self, name):
         return load_split(self.root / "stack", name)
 
+    def assert_holds(self, images, labels):
+        np.testing.assert_array_equal(self.pixels, images)
+        assert self.facts["label"] == texts(labels)
+        assert not any(self.facts["fault"])
 
-def prepare(folder, files, until="stack", settings=None, **data):
+
+def prepare(folder, files, /, until="stack", settings=None, **data):
     """Writes the files and runs the stages in a new folder under `folder`. Keywords are `data` settings."""
     root = Path(tempfile.mkdtemp(dir=folder))
     write(root / "source", files)
@@ -165,7 +174,7 @@ def run_stages(root, source, until="stack", settings=None, **data):
     return Prepared(root)
 
 
-def read(folder, files, **data):
+def read(folder, files, /, **data):
     return prepare(folder, files, "read", **data)
 
 

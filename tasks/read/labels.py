@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-_WHOLE = re.compile(r"[+-]?[0-9]{1,15}[.,](0+|[0-9]+[eE][+-][0-9]{2})")
+_WHOLE = re.compile(r"[+-]?[0-9]{1,15}(?!,000$)[.,](0+|[0-9]+[eE][+-][0-9]{2})")
 _FLAGS = {"0": 0, "1": 1, "false": 0, "true": 1}
 _ABSENT = ("", "nan", "NaN", "<NA>", "#N/A")
 
 
 def label_texts(values: Iterable[Any]) -> list[str | None]:
-    """3, 3.0 and " 3" are one label. Other text, 007 included, is kept as it is."""
+    """3, 3.0 and " 3" are one label. Other text, such as 007 or 1,000, is kept as it is."""
     values = list(values)
     texts = {value: _text(value) for value in set(values)}
     return [texts[value] for value in values]

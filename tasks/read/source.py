@@ -57,8 +57,9 @@ def _by_split(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
     for part in parts:
         if not part.labelled and (part.split == "train" or not any(each.labelled for each in parts)):
             raise DigitflowError(
-                f"{part.name} has no labels ({part.description}).\nTraining needs two or more class folders, a "
-                "labels file beside the images, or a label column, which --set data.label=NAME can name."
+                f"{part.name} has no labels, so there are fewer than two classes to learn.\n"
+                "Training needs two or more class folders, a labels file beside the images, or a label column, "
+                "which --set data.label=NAME can name."
             )
     splits = [part.split or "train" if part.labelled else "unlabelled" for part in parts]
     first = min(splits, key=order.index)

@@ -10,7 +10,7 @@ import pandas as pd
 from ..ordering import natural
 from ..ranges import Range, span, with_slack
 from ..wording import counted, dimensions, listed
-from .scale import extent
+from .scale import extent, suggested_range
 
 Reading = Mapping[str, Any]
 
@@ -31,11 +31,11 @@ class Check:
     """What follows the origin of an image that failed."""
 
 
-def image_checks(reading: Reading, bounds: Range) -> list[Check]:
+def image_checks(facts: pd.DataFrame, reading: Reading, bounds: Range) -> list[Check]:
     """An image that fails one of these can be set aside."""
     low, high = with_slack(bounds)
     outside = f"have pixels outside {span(bounds)}"
-    declare = ", state the true range with --set data.pixel_range=LOW,HIGH"
+    declare = f", state the true range with --set data.pixel_range={suggested_range(facts, bounds)}"
 
     def pixel(at: int, value: float, part: int) -> str:
         columns = reading["parts"][part]["columns"]

@@ -15,6 +15,7 @@ from great_expectations.data_context.types.base import (
     ProgressBarsConfig,
 )
 from great_expectations.expectations import Expectation
+from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
 from ..errors import DigitflowError
 
@@ -33,8 +34,10 @@ class Outcome:
 
 
 def load_suite(path: Path) -> list[Expectation]:
+    """One by one, since `ExpectationSuite` only logs an expectation that it cannot build, and drops it."""
     try:
-        return list(gx.ExpectationSuite(**json.loads(path.read_bytes())).expectations)
+        saved = json.loads(path.read_bytes())["expectations"]
+        return [ExpectationConfiguration(**each).to_domain_obj() for each in saved]
     except Exception as error:  # Each way of being wrong has its own class of error.
         raise DigitflowError(
             f"validate.suite, {path}, is not a Great Expectations suite ({error}).\n"

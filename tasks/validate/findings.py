@@ -48,7 +48,7 @@ def _repeats(facts: pd.DataFrame) -> Iterator[Finding]:
 
 
 def _pairs(sentence: str, name: str, images: pd.DataFrame, differing: str) -> Finding:
-    example = images.loc[images["hash"] == images["hash"].iloc[0]].drop_duplicates(differing).head(2)
+    example = images.loc[images["hash"] == images["hash"].sort_index().iloc[0]].drop_duplicates(differing).head(2)
     pair = " and ".join(f"{origin} ({label})" for origin, label in example[["origin", "label"]].to_numpy())
     return Finding(f"{sentence}, such as {pair}.", f"{name}.csv", images)
 

@@ -36,6 +36,14 @@ def clashing_parts(facts: pd.DataFrame) -> dict[int, str]:
     return {part: extent(some) for part, some in [parts[0], *odd]} if odd else {}
 
 
+def suggested_range(facts: pd.DataFrame, bounds: Range) -> str:
+    """For data.pixel_range. It has figures only if most images lie outside the bounds, as standardised ones do."""
+    darkest, brightest = _extremes(facts.loc[facts["fault"].isna()])
+    if 2 * within(darkest, brightest, bounds).sum() >= len(darkest):
+        return "LOW,HIGH"
+    return f"{np.floor(100 * darkest.min()) / 100:g},{np.ceil(100 * brightest.max()) / 100:g}"
+
+
 def extent(facts: pd.DataFrame) -> str:
     return span((facts["min"].min(), facts["max"].max()))
 

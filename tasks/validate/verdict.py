@@ -35,7 +35,8 @@ def run(job: Job) -> None:
     suite = job.settings["validate.suite"]
     own = [own_check(each) for each in load_suite(Path(suite))] if suite else []
 
-    results = _apply(job, facts, source_checks(facts, reading, odd) + image_checks(reading, bounds) + own)
+    checks = source_checks(facts, reading, odd) + image_checks(facts, reading, bounds) + own
+    results = _apply(job, facts, checks)
     bad = _bad_images(facts, results)
     kept = facts.drop(index=bad.index)
     results += _apply(job, kept, set_checks(kept, bounds))
