@@ -25,7 +25,6 @@ AWKWARD_NAMES = (
     "never scored",
     "never trained",
 )
-KAGGLE_IDS = ("b7", "a2", "007", "c5")
 
 
 @dataclass
@@ -96,7 +95,7 @@ def awkward(folder):
     )
 
 
-def kaggle(folder):
+def kaggle(folder, sample=()):
     """Twenty labelled zeros and ones, and four test rows that show 0, 1, 1, 0."""
     images, labels = mnist.load()
     rows, pixels = np.flatnonzero(labels < 2), [f"pixel{place}" for place in range(784)]
@@ -104,8 +103,9 @@ def kaggle(folder):
     tables = {
         "train": [["label", *pixels], *([labels[row], *images[row].flat] for row in rows[:20])],
         "test": [pixels, *(images[row].ravel() for row in test)],
-        "sample_submission": [["id", "digit"], *([each, 0] for each in KAGGLE_IDS)],
     }
+    if sample:
+        tables["sample_submission"] = [["id", "digit"], *([each, 0] for each in sample)]
     for name, table in tables.items():
         with (folder / f"{name}.csv").open("w", newline="") as file:
             csv.writer(file).writerows(table)

@@ -37,9 +37,9 @@ def training_curves(model: Folder) -> Plate:
         "training.png",
         chart(draw),
         "Training curves",
-        "Loss and accuracy on the training batches; the first few steps may be off the chart. Curves that "
-        "are still improving at the end suggest more epochs. Warped images and smoothed labels make them "
-        "look worse than the finished model is.",
+        "Loss and accuracy on the training batches; the first few steps may be off the chart. Both should "
+        "improve and then settle. Warped images and smoothed labels, where they are used, make them look "
+        "worse than the finished model is.",
         f"Two line charts. Loss goes from {losses[0]:.3g} to {losses[-1]:.3g}, "
         f"and accuracy from {accuracies[0]:.1%} to {accuracies[-1]:.1%}.",
         shows_data=False,

@@ -11,8 +11,8 @@ from ..spreadsheet import write_table
 from .branches import Result
 from .data import Data
 
-MOST_LISTED = 1000
-LISTED_BELOW = 0.9
+_MOST_LISTED = 1000
+_LISTED_BELOW = 0.9
 _SUREST = 1e-6
 
 
@@ -33,7 +33,10 @@ class Suspects:
     ranked: list[Suspect]
 
     unlikely: int
-    """How many labels are less likely than not, listed or beyond `MOST_LISTED`."""
+    """How many labels are less likely than not, whether or not they are listed."""
+
+    improbable: int
+    """How many are under a tenth. Most of the merely unlikely ones are the models' own mistakes."""
 
 
 def find_suspects(data: Data, results: Sequence[Result], progress: Progress) -> list[Suspects]:
@@ -72,8 +75,8 @@ def _rank(data: Data, results: Sequence[Result], split: str) -> Suspects:
     dissent = say[:, None] * confidence * (predicted != labels)
     # No model can name a class that has no training image, however right the label is.
     learnt = np.array(data.summary["class_counts"]["train"])[labels] > 0
-    doubted = np.flatnonzero(dissent.any(axis=0) & learnt & (probability < LISTED_BELOW))
-    listed = doubted[np.argsort(probability[doubted], kind="stable")[:MOST_LISTED]]
+    doubted = np.flatnonzero(dissent.any(axis=0) & learnt & (probability < _LISTED_BELOW))
+    listed = doubted[np.argsort(probability[doubted], kind="stable")[:_MOST_LISTED]]
     names = data.schema.classes
     ranked = [
         Suspect(
@@ -85,4 +88,5 @@ def _rank(data: Data, results: Sequence[Result], split: str) -> Suspects:
         )
         for index, origin in zip(listed, data.origins(split, listed), strict=True)
     ]
-    return Suspects(split, ranked, int((probability[doubted] < 0.5).sum()))
+    unlikely, improbable = (int((probability[doubted] < limit).sum()) for limit in (0.5, 0.1))
+    return Suspects(split, ranked, unlikely, improbable)

@@ -29,7 +29,7 @@ _NOISE = 0.25
 
 @dataclass(frozen=True)
 class _Survey:
-    """The network on some training images of each class. Every array has a row for each class."""
+    """The network on some training images of each class. The arrays have a row for each class."""
 
     names: list[str]
     ideals: np.ndarray
@@ -43,6 +43,9 @@ class _Survey:
     firing: np.ndarray
     """The share of the images on which each unit is not shut off."""
 
+    deviation: np.ndarray
+    """How much each pixel varies, over all the classes."""
+
 
 def run(job: Job) -> None:
     folder = job.inputs["model"]
@@ -53,11 +56,10 @@ def run(job: Job) -> None:
     noisy = neighbour_correlation(raw) < _NOISE <= neighbour_correlation(added)
     table = votes(survey.outgoing, survey.activity)
     order = np.argsort(-np.abs(table).sum(axis=0), kind="stable")
-    legible, note = (added, " The tiles show what training added.") if noisy else (raw, "")
     plates = [
         *_weights(raw[order], added[order], noisy),
-        _voters(survey, table, legible, note),
-        _evidence(survey, legible, note),
+        _voters(survey, table, added if noisy else raw, noisy),
+        _evidence(survey, raw),
         training_curves(folder),
     ]
     save_plates(job, plates)
@@ -85,8 +87,8 @@ def _survey(folder: Folder, model: Fitted, train: Split) -> _Survey:
     classes = np.unique(train.labels)
     each = math.ceil(_EXAMPLE_PIXELS / math.prod(model.schema.shape) / len(classes))
     examples = [train.images[examples_of(train.labels, label, each)] for label in classes]
-    outputs = hidden_activations(folder, np.concatenate(examples))
-    by_class = np.split(outputs, np.cumsum([len(images) for images in examples[:-1]]))
+    together = np.concatenate(examples)
+    by_class = np.split(hidden_activations(folder, together), np.cumsum(list(map(len, examples[:-1]))))
     outgoing = model.weights["output.weight"][classes]
     return _Survey(
         [model.schema.classes[label] for label in classes],
@@ -94,18 +96,27 @@ def _survey(folder: Folder, model: Fitted, train: Split) -> _Survey:
         outgoing - outgoing.mean(axis=0),
         np.stack([part.mean(axis=0) for part in by_class]),
         np.stack([(part != 0).mean(axis=0) for part in by_class]),
+        model.schema.to_unit(together).std(axis=0),
     )
 
 
 def _weights(raw: np.ndarray, added: np.ndarray, noisy: bool) -> list[Plate]:
-    smoothness = "Neighbouring weights correlate at {:z.2f}, where 0 is noise and 1 is a smooth shape.".format
+    smooth, smooth_added = neighbour_correlation(raw), neighbour_correlation(added)
+    remark = ""
+    if noisy:
+        remark = " These are the shapes that the noise hides."
+    elif smooth_added < smooth:
+        remark = (
+            " They are grainier because training also wiped out the random start, which shows here reversed."
+        )
     return [
         Plate(
             "weights.png",
             sheet(signed(raw), 10),
             "The hidden units' weights",
             f"A tile for each of the {len(raw)} units, the most influential first, with its weight for each "
-            f"pixel. {signed_legend(raw.shape[-1])} {smoothness(neighbour_correlation(raw))}"
+            f"pixel. {signed_legend(raw.shape[-1])} Neighbouring weights correlate at {smooth:z.2f}, where 0 "
+            "is noise and 1 is a smooth shape."
             + (" This noise is the random start, which training never wiped out." if noisy else ""),
             f"{len(raw)} small images of weights" + (", which look like noise." if noisy else "."),
             main=True,
@@ -115,15 +126,14 @@ def _weights(raw: np.ndarray, added: np.ndarray, noisy: bool) -> list[Plate]:
             sheet(signed(added), 10),
             "What training added",
             "The same units, trained minus initial, on a colour scale of their own. "
-            + smoothness(neighbour_correlation(added))
-            + (" These are the shapes that the noise hides." if noisy else ""),
+            f"Neighbours correlate at {smooth_added:z.2f}.{remark}",
             f"{len(raw)} small images of the change in the weights.",
             main=noisy,
         ),
     ]
 
 
-def _voters(survey: _Survey, table: np.ndarray, units: np.ndarray, note: str) -> Plate:
+def _voters(survey: _Survey, table: np.ndarray, units: np.ndarray, noisy: bool) -> Plate:
     shown, tiles = spread(np.arange(len(table)), _MOST_ROWS), signed(units)
     nobody = picture(np.ones_like(units[0]))
     names, key = fit_names([survey.names[row] for row in shown], _SIDE, lines=1)
@@ -142,26 +152,30 @@ def _voters(survey: _Survey, table: np.ndarray, units: np.ndarray, note: str) ->
         "Which units decide each class",
         "A unit that votes for a class is more active on its images and raises its score; one that votes "
         "against is more active on other images and lowers it. The number is how far the unit moves that "
-        f"score between the two, measured on training images through both layers and their biases.{note}"
+        "score between the two, measured on training images through both layers and their biases."
+        + (" The tiles show what training added." if noisy else "")
         + some_of(len(shown), len(table)),
         f"For each of {len(shown)} classes, the weights of the {_VOTERS} strongest units for and against it.",
         key=key,
     )
 
 
-def _evidence(survey: _Survey, units: np.ndarray, note: str) -> Plate:
-    """The gradient of each class's score with respect to the pixels, averaged over that class's images."""
+def _evidence(survey: _Survey, units: np.ndarray) -> Plate:
+    """The mean gradient of each class's score on its images, for a change of one deviation in each pixel.
+
+    Without that scale, the untrained weights of pixels that never change would drown the rest.
+    """
     shown = spread(np.arange(len(survey.names)), _MOST_TILES)
-    gradients = np.tensordot((survey.outgoing * survey.firing)[shown], units, 1)
+    gradients = np.tensordot((survey.outgoing * survey.firing)[shown], units, 1) * survey.deviation
     columns = columns_for(len(gradients))
     names, key = fit_names([survey.names[row] for row in shown], tile_width(columns))
     return Plate(
         "evidence.png",
         sheet(signed(gradients), columns, names),
         "All the votes together",
-        "Every unit's tile, weighted by its second-layer weight and by how often it fires on the class. A "
-        f"bright pixel raises the class's score where this is positive. {signed_legend(units.shape[-1])}"
-        + note
+        "Every unit's weights, times its second-layer weight and how often it fires on the class, and faded "
+        "where pixels hardly vary. A bright pixel raises the class's score where this is positive. "
+        + signed_legend(units.shape[-1])
         + some_of(len(gradients), len(survey.names)),
         f"For each of {len(gradients)} classes, the pixels that count for it and against it.",
         key=key,

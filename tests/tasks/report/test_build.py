@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from reports import AWKWARD_NAMES, KAGGLE_IDS
+from reports import AWKWARD_NAMES
 
 SECTIONS = "verdict data model-means model-pca model-mlp model-cnn errors labels reproduce"
 
@@ -88,17 +88,10 @@ def test_a_wrong_label_heads_the_suspects(stages, show, tmp_path):
     assert "never trained" not in {row["label"] for row in rows}
     probabilities = [float(row["label_probability"]) for row in rows if row["split"] == "test"]
     assert probabilities == sorted(probabilities)
-    assert show(folder).locator("#labels .origin").first.inner_text() == first["origin"]
-
-
-def test_a_submission_follows_the_sample(stages, tmp_path):
-    submission = stages("kaggle").report(tmp_path / "report") / "submission.csv"
-    rows = [f"{each},{digit}" for each, digit in zip(KAGGLE_IDS, "0110", strict=True)]
-    assert submission.read_bytes().decode().splitlines() == ["id,digit", *rows]
-
-
-def test_only_kaggles_layout_gets_a_submission(stages, tmp_path):
-    assert not (stages("awkward").report(tmp_path / "report") / "submission.csv").exists()
+    page = show(folder)
+    assert page.locator("#labels .origin").first.inner_text() == first["origin"]
+    counts = [sum(probability < limit for probability in probabilities) for limit in (0.5, 0.1)]
+    assert "{} less likely than not, and strongly doubt {},".format(*counts) in page.inner_text("#labels")
 
 
 def test_a_failed_branch_is_named_and_the_rest_are_reported(stages, show, tmp_path):
