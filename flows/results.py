@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pyarrow import Table
     from torch import Tensor
 
+    from ..tasks.model import Scorer
     from ..tasks.predict.classifier import Classifier
     from ..tasks.tensors import Images, Network
 
@@ -57,17 +58,15 @@ class Results:
         return import_module("pyarrow.parquet").ParquetFile(path).read()
 
     def model(self, model: str = "cnn") -> "Classifier":
-        branch = self._branch(model)
-        folder = self._folder(f"models/{branch.name}")
-        scorer = _predictor(branch).load(folder)[model]
+        """Labels files and arrays."""
+        folder, scorer = self._load(model)
         return _task("predict.classifier").Classifier(folder, scorer, self.run.settings)
 
     def network(self, model: str = "cnn") -> "Network":
         """A torch module that takes images as `tensors` gives them, and gives calibrated logits."""
-        branch = self._branch(model)
-        if not hasattr(predictor := _predictor(branch), "network"):
+        if not hasattr(predictor := _predictor(self._branch(model)), "network"):
             raise UsageError(f"{model} is not a neural network. Choose mlp or cnn.")
-        folder = self._folder(f"models/{branch.name}")
+        folder, _ = self._load(model)
         return _task("tensors").Network(predictor.network(folder), _task("model").load_model(folder).schema)
 
     def dataset(self, split: str = "train") -> "Images":
@@ -86,6 +85,13 @@ class Results:
         if not self.run.models or self.run.results is None:
             raise DigitflowError(f"Run {self.run.id} has no models. `digitflow runs` lists the other runs.")
         raise UsageError(f"Run {self.run.id} has no model {model}. {nearest(model, self.run.models)}")
+
+    def _load(self, model: str) -> "tuple[Published, Scorer]":
+        branch = self._branch(model)
+        folder = self._folder(f"models/{branch.name}")
+        scorer = _predictor(branch).load(folder)[model]
+        _task("probes").check(folder, model, scorer)
+        return folder, scorer
 
     def _folder(self, name: str) -> "Published":
         return Published(self.store, self.run, name)

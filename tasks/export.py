@@ -12,6 +12,7 @@ from torch import nn
 
 from .dataset import Schema
 from .errors import DigitflowError
+from .probes import noise
 
 INPUT, OUTPUT = "images", "probabilities"
 TOLERANCE = 1e-3
@@ -23,7 +24,7 @@ _PROBES = 64
 def to_onnx(network: nn.Module, schema: Schema) -> tuple[bytes, float]:
     """The model, and the largest gap between its probabilities under onnxruntime and the network's."""
     classifier = nn.Sequential(network, nn.Softmax(dim=1)).eval()
-    probes = _probes(schema)
+    probes = noise(schema, _PROBES)  # The data itself may have been freed from the cache.
     model = _trace(classifier, probes[:2])
     low, high = schema.pixel_range
     model.doc_string = (
@@ -62,10 +63,3 @@ def _trace(classifier: nn.Module, example: np.ndarray) -> onnx.ModelProto:
             dynamo=False,
         )
     return onnx.load_from_string(traced.getvalue())
-
-
-def _probes(schema: Schema) -> np.ndarray:
-    """Noise from sparse to dense. It stands in for the data, which may have been freed from the cache."""
-    rng, (low, high) = np.random.default_rng(0), schema.pixel_range
-    sparsity = np.geomspace(1, 30, _PROBES).reshape(-1, 1, 1, 1)
-    return (low + (high - low) * rng.random((_PROBES, *schema.shape)) ** sparsity).astype(np.float32)

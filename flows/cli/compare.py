@@ -70,13 +70,9 @@ def _as_json(result: Contest) -> dict[str, Any]:
 
 
 def _setting(value: Any) -> str:
-    return (
-        "unset"
-        if value is None
-        else value
-        if isinstance(value, str)
-        else json.dumps(value, ensure_ascii=False)
-    )
+    if value is None:
+        return "unset"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _score(model: dict[str, Any] | None) -> str:

@@ -4,7 +4,7 @@ from ..stage import Model, Stage
 
 
 def stage(model: Model) -> Stage:
-    metrics = f"metrics/{model.name}"
+    metrics, beside_model = f"metrics/{model.name}", f"models/{model.name}"
     return Stage(
         f"evaluate_{model.name}",
         (f"{__name__}.score:run", model.loader),
@@ -15,6 +15,7 @@ def stage(model: Model) -> Stage:
         publishes={
             "metrics.json": metrics,
             "*.scored.parquet": metrics,
-            "conventions.json": f"models/{model.name}",
+            "conventions.json": beside_model,
+            "probes.safetensors": beside_model,
         },
     )

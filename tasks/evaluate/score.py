@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .. import conventions
+from .. import conventions, probes
 from ..blocks import blocks
 from ..calibration import softmax
 from ..dataset import Split, load_schema, load_split
@@ -39,6 +39,7 @@ def run(job: Job, load: Loader) -> None:
             done += len(split.labels)
         metrics[name] = measure(found["scored"], found["train"], schema.classes)
     (job.out / "metrics.json").write_bytes(json.dumps(metrics).encode())
+    probes.record(job.out, scorers, schema)
 
     # Measured here, and not where the model is fitted, so that a change to them retrains nothing.
     held_out = [split.images for role, split in splits.items() if role != "train"]

@@ -84,7 +84,9 @@ def _calibrate(points: np.ndarray, labels: np.ndarray, classes: int, progress: P
         progress(start, _CALIBRATION_IMAGES, "calibrating")
         held = order[start : start + size]
         classifier = fit_quadratic(np.delete(points, held, axis=0), np.delete(labels, held), classes)
-        held = held[classifier.counts[labels[held]] > 0]
+        # An image says nothing about confidence if its class is unknown, or the only one known.
+        kin = classifier.counts[labels[held]]
+        held = held[(kin > 0) & (kin < classifier.counts.sum())]
         logits.append(classifier.logits(points[held])[:, known])
         truths.append(np.cumsum(known)[labels[held]] - 1)
     return fit_temperature(np.concatenate(logits), np.concatenate(truths))

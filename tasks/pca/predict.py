@@ -4,6 +4,7 @@ from dataclasses import fields
 
 import numpy as np
 
+from ..calibration import rule_out
 from ..job import Folder
 from ..model import Scorer, load_model
 from .quadratic import Quadratic
@@ -17,6 +18,6 @@ def load(folder: Folder) -> dict[str, Scorer]:
     def score(images: np.ndarray) -> np.ndarray:
         # In float32 the rounding, and so an image's answer, would depend on the size of its block.
         points = np.subtract(images.reshape(-1, len(origin)), origin, dtype=np.float64) @ axes.T
-        return classifier.logits(points) / model.config["temperature"]
+        return rule_out(classifier.logits(points) / model.config["temperature"], classifier.counts == 0)
 
     return {"pca": score}

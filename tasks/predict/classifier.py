@@ -77,7 +77,9 @@ class Classifier:
             else:
                 yield from self._predict(batch, refuse, as_is)
 
-    def _predict(self, batch: Pictures | Images, refuse: Callable[[str], None], as_is: bool) -> Iterator[Prediction]:
+    def _predict(
+        self, batch: Pictures | Images, refuse: Callable[[str], None], as_is: bool
+    ) -> Iterator[Prediction]:
         conventions = Conventions(None, self._conventions.own) if as_is else self._conventions
         if isinstance(batch, Pictures):
             changes = dict(adapt_pictures(batch.pixels, batch.contents, conventions, self.schema))

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from .frame import inside_frame
-from .marks import TOUCHING, Marks, find_marks, steps
+from .marks import TOUCHING, Marks, border, find_marks, steps
 from .paper import FAINTEST, read_page
 from .ruling import without_ruling
 
@@ -23,7 +23,8 @@ def find_figure(picture: np.ndarray) -> np.ndarray | None:
     chief = marks.numbered == marks.best
     strength = float(np.quantile(dark[chief], 0.9))
     is_soft = marks.crispness[marks.best] < 0.25 * strength * np.median(page.grey)
-    if strength < max(FAINTEST, 1.5 * page.noise) or (is_soft and marks.merit.max() < _LEAST_IF_SOFT):
+    is_shadow = is_soft and (marks.merit.max() < _LEAST_IF_SOFT or border(chief).any())
+    if is_shadow or strength < max(FAINTEST, 1.5 * page.noise):
         return None
 
     marks = find_marks(dark > max(0.75 * page.noise, 0.3 * strength), step)

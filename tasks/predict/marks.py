@@ -32,6 +32,10 @@ def steps(grey: np.ndarray) -> np.ndarray:
     return grey - _spread(grey, np.minimum, 2)
 
 
+def border(image: np.ndarray) -> np.ndarray:
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+
+
 def find_marks(inked: np.ndarray, step: np.ndarray) -> Marks:
     """Strokes are slender, with a crisp edge on both sides. Specks, shadows and a page's corners are not."""
     numbered = np.zeros(inked.shape, np.int32)

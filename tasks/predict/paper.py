@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from .marks import Marks, find_marks, steps
+from .marks import Marks, border, find_marks, steps
 
 WORKING_SIZE = 512
 FAINTEST = 0.06
@@ -16,6 +16,8 @@ _TRIAL_SIZE = 224
 _WINDOWS = (1 / 24, 1 / 8, 1 / 3)
 _LEVELS = (0.5, 0.2)
 _DARK_INK_ODDS = 1.3
+_THUMBNAIL = 48
+_ROUGHEST = 0.25
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,11 @@ class Page:
 
 
 def read_page(picture: np.ndarray) -> Page:
-    """Of a picture (height, width, channels; 0..1). Polarity and pen are those that give the best mark."""
+    """Of a picture (height, width, channels; 0..1)."""
     grey = _at_most(_clearest_channel(picture), WORKING_SIZE)
     small = _at_most(grey, _TRIAL_SIZE)
-    dark, light = _best_marks(small), _best_marks(1 - small)
-    marks = light if light.merit.max() > _DARK_INK_ODDS * dark.merit.max() else dark
-    grey = ndimage.gaussian_filter(1 - grey if marks is light else grey, max(grey.shape) / 500)
+    is_light, marks = _find_ink(small)
+    grey = ndimage.gaussian_filter(1 - grey if is_light else grey, max(grey.shape) / 500)
     # Whatever is much broader than the pen can be put down to shadow.
     window = np.clip(5 * marks.width[marks.best] / max(small.shape), 1 / 16, 1 / 2)
     paper = _paper(grey, float(window))
@@ -47,9 +48,10 @@ def read_page(picture: np.ndarray) -> Page:
     darkness = (paper - grey) / np.maximum(paper, max(0.35 * paper.max(), 0.2))
     beside = rescale(paper, small.shape, Image.Resampling.NEAREST)[marks.numbered == marks.best]
     sheet = paper >= 0.7 * np.median(beside)
-    # The lower part of the distribution is paper even when a bold figure fills the frame.
-    low, middle = np.quantile(darkness[sheet], [0.1, 0.4]).tolist()
-    return Page(grey, np.clip(darkness - max(middle, 0), 0, 1), max(4 * (middle - low), FAINTEST / 2), sheet)
+    # The lower part of the distribution is paper, unless a bold figure fills the frame: hence the ceiling.
+    low, middle = np.quantile(darkness[sheet], [0.1, 0.4]).clip(0, _ROUGHEST).tolist()
+    noise = min(max(4 * (middle - low), FAINTEST / 2), _ROUGHEST)
+    return Page(grey, np.clip(darkness - middle, 0, 1), noise, sheet)
 
 
 def rescale(image: np.ndarray, shape: Sequence[float], method: Image.Resampling) -> np.ndarray:
@@ -72,6 +74,17 @@ def _clearest_channel(picture: np.ndarray) -> np.ndarray:
     return picture @ np.full(picture.shape[2], 1 / picture.shape[2], np.float32)
 
 
+def _find_ink(grey: np.ndarray) -> tuple[bool, Marks]:
+    """Whether the ink is lighter than the ground, and its marks. The polarity with the best mark wins."""
+    if max(grey.shape) <= _THUMBNAIL:
+        # Here the gaps between strokes look like strokes, but there is no room for a desk or a frame.
+        ground = (np.median(border(grey)) + grey[[0, 0, -1, -1], [0, -1, 0, -1]].mean()) / 2
+        is_light = bool(ground < (grey.min() + grey.max()) / 2)
+        return is_light, _best_marks(1 - grey if is_light else grey)
+    dark, light = _best_marks(grey), _best_marks(1 - grey)
+    return (True, light) if light.merit.max() > _DARK_INK_ODDS * dark.merit.max() else (False, dark)
+
+
 def _best_marks(grey: np.ndarray) -> Marks:
     """Tries pens from fine to broad, and cuts each at several depths."""
     step = steps(grey)
@@ -83,11 +96,11 @@ def _best_marks(grey: np.ndarray) -> Marks:
 def _paper(grey: np.ndarray, window: float) -> np.ndarray:
     """What is left when all dark marks narrower than that share of the picture are closed over."""
     size = max(5, round(window * max(grey.shape)) | 1)
-    calm = ndimage.gaussian_filter(grey, max(grey.shape) / 300)
-    border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    ground = np.quantile(border, 0.9)
+    ground = np.quantile(border(grey), 0.9)
     # Past its edges a drawing is empty, but a photo's shadows go on.
-    is_drawing = np.mean(np.abs(border - ground) < 0.005) > 0.3
+    is_drawing = np.mean(np.abs(border(grey) - ground) < 0.005) > 0.3
     edge = size // 2
-    padded = np.pad(calm, edge, constant_values=ground) if is_drawing else np.pad(calm, edge, "edge")
-    return ndimage.grey_closing(padded, size, mode="nearest")[edge:-edge, edge:-edge]
+    padded = np.pad(grey, edge, constant_values=ground) if is_drawing else np.pad(grey, edge, "edge")
+    # Smoothed, the grain does not lift the paper; sharp, the edge of a page does not pass for a line.
+    both = np.stack([padded, ndimage.gaussian_filter(padded, max(grey.shape) / 300)])
+    return ndimage.grey_closing(both, (1, size, size), mode="nearest").min(axis=0)[edge:-edge, edge:-edge]

@@ -1,7 +1,6 @@
 """Turns files and folders into batches of images in a model's shape and scale."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,21 +27,34 @@ class Pictures(NamedTuple):
 
 def batches(paths: Iterable[Path], schema: Schema, data: Data) -> Iterator[Pictures | Images | Unusable]:
     items = (item for path in paths for item in _read(path, schema, data))
-    for kind, alike in groupby(items, type):
-        yield from _gather(alike, schema) if kind is Photo else alike  # pyright: ignore
+    held: list[tuple[Photo, np.ndarray]] = []
+    size = 0
+    for item in items:
+        if held and (isinstance(item, Images) or len(held) == _MOST_PICTURES or size > _MOST_BYTES):
+            yield _joined(held)
+            held, size = [], 0
+        if not isinstance(item, Photo):
+            yield item
+            continue
+        try:
+            pixels = conformed(item.content, schema)
+        except UnreadableError as error:
+            yield Unusable(f"Cannot read {item.origin}: {error}.")
+        else:
+            held.append((item, pixels))
+            size += len(item.content) + pixels.nbytes
+    if held:
+        yield _joined(held)
 
 
 def _read(path: Path, schema: Schema, data: Data) -> Iterator[Item]:
     try:
-        if not path.is_dir():
-            path.stat()
-            yield from (
-                [Photo(str(path), path.read_bytes())]
-                if is_picture(path.name)
-                else read_loose({str(path): path}, schema, data)
-            )
-        elif names := _walk(str(path), "", (str(path.resolve()),)):
-            yield from read_loose({str(path / name): path / name for name in names}, schema, data)
+        if is_picture(path.name) and not path.is_dir():
+            yield Photo(str(path), path.read_bytes())
+        elif not path.exists():
+            yield Unusable(f"There is no file or folder {path}.")
+        elif files := _files(path):
+            yield from read_loose({str(file): file for file in files}, schema, data)
         else:
             yield Unusable(f"The folder {path} has no files.")
     except OSError as error:
@@ -51,21 +63,8 @@ def _read(path: Path, schema: Schema, data: Data) -> Iterator[Item]:
         yield Unusable(str(error))
 
 
-def _gather(photos: Iterable[Photo], schema: Schema) -> Iterator[Pictures | Unusable]:
-    held: list[tuple[Photo, np.ndarray]] = []
-    size = 0
-    for photo in photos:
-        try:
-            held.append((photo, conformed(photo.content, schema)))
-        except UnreadableError as error:
-            yield Unusable(f"Cannot read {photo.origin}: {error}.")
-            continue
-        size += len(photo.content) + held[-1][1].nbytes
-        if len(held) == _MOST_PICTURES or size > _MOST_BYTES:
-            yield _joined(held)
-            held, size = [], 0
-    if held:
-        yield _joined(held)
+def _files(path: Path) -> list[Path]:
+    return [path / name for name in _walk(str(path), "", (str(path.resolve()),))] if path.is_dir() else [path]
 
 
 def _joined(held: list[tuple[Photo, np.ndarray]]) -> Pictures:

@@ -1,9 +1,9 @@
 import pytest
-from recorded import answers, record
 
 from digitflow.flows.comparison import contest, differing_settings
 from digitflow.flows.results import Results
 from digitflow.tasks.store.folder import Store
+from recorded import answers, record
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
-from recorded import answers, record
 
 from digitflow.flows.drop import significant_drop
 from digitflow.tasks.store.folder import Store
+from recorded import answers, record
 
 
 @pytest.fixture
