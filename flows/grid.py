@@ -7,6 +7,7 @@ from typing import Any
 
 from ..tasks.errors import UsageError, nearest
 from ..tasks.stage import Model
+from ..tasks.store.keys import as_typed
 from .dag import MODELS
 
 DEFAULT_MODEL = "cnn"
@@ -34,7 +35,7 @@ def combinations(grid: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
 
 
 def spell(values: Mapping[str, Any]) -> str:
-    return " ".join(f"{name}={value}" for name, value in values.items())
+    return " ".join(f"{name}={as_typed(value)}" for name, value in values.items())
 
 
 def rank(scores: Sequence[tuple[dict[str, Any], list[float | None]]]) -> list[dict[str, Any]]:

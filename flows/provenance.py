@@ -7,6 +7,7 @@ from typing import Any
 from ..tasks.download.catalogue import CATALOGUE
 from ..tasks.store.digests import digest_value
 from ..tasks.store.entry import Entry
+from ..tasks.store.keys import as_typed
 from .dag import MODELS
 from .settings import Settings
 
@@ -38,7 +39,7 @@ def command_for(settings: Settings) -> str:
     chosen = _decisive(settings, settings.chosen())
     words = ["digitflow", "run", chosen.pop("source", "mnist")]
     for name, value in chosen.items():
-        text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+        text = as_typed(value)
         words += [f"--{name}", text] if name in OWN_FLAGS else ["--set", f"{name}={text}"]
     return shlex.join(words)
 

@@ -52,7 +52,7 @@ def test_an_installed_copy_runs_beside_the_users_own_flows_and_tasks(
     venv.create(tmp_path / "env")
     paths = sysconfig.get_paths("venv", vars={"base": tmp_path / "env"})
     python, site = Path(paths["scripts"], "python"), Path(paths["purelib"])
-    (site / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    (site / "libraries.pth").write_text(str(Path(pytest.__file__).parents[1]))
     alone = ("--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed", "--no-cache-dir")
     call(python, "-m", "pip", "--disable-pip-version-check", "install", *alone, package(project))
     shutil.rmtree(project)

@@ -34,7 +34,7 @@ class Lines(Watcher):
 
     def ended(self, label: str, outcome: Outcome) -> None:
         details = {
-            "computed": f"{outcome.seconds:.1f} s  {outcome.reason}",
+            "computed": f"{outcome.seconds:.1f} s",
             "failed": (outcome.error or "").partition("\n")[0],
         }
         self.show(label, outcome.state, details.get(outcome.state, ""))

@@ -51,7 +51,10 @@ class Live(Lines):
     def ended(self, label: str, outcome: Outcome) -> None:
         self._remove(STARTING)
         self._remove(label)
-        super().ended(label, outcome)
+        if outcome.state == "computed":  # Its bar has gone, and the reason with it.
+            self.show(label, outcome.state, f"{outcome.seconds:.1f} s  {outcome.reason}")
+        else:
+            super().ended(label, outcome)
 
     def show(self, label: str, state: str, detail: str) -> None:
         line = Text.assemble(

@@ -73,28 +73,32 @@ def _local(path: Path, memo: Callable[[str], Path], pulse: Callable[[], None]) -
         raise UsageError(f"{path} is a digitflow store, not a source. Keep the store in a folder of its own.")
     folder = path if path.is_dir() else path.parent
     try:
-        names = sorted(_walk(str(path), "", (os.path.realpath(path),))) if path.is_dir() else [path.name]
+        names = file_names(path) if path.is_dir() else [path.name]
         snapshot = take_snapshot(folder, names, memo(f"source-{digest_value(str(path))[:16]}"), pulse)
     except OSError as error:
         raise DigitflowError(f"Cannot read {error.filename}: {error.strerror}.") from None
     if not names:
         raise DigitflowError(f"The folder {path} has no files.")
+    if lost := [name for name in names if name not in snapshot.digests]:
+        raise DigitflowError(f"{folder / lost[0]} is a link to a file that is not there. Mend or remove it.")
     return Source(digest_value(snapshot.digests), {"snapshot": snapshot}, snapshot)
 
 
+def file_names(folder: Path) -> list[str]:
+    """Through links but not round a loop of them, and leaving out stores. A broken link counts as a file."""
+    return sorted(_walk(str(folder), "", (os.path.realpath(folder),)))
+
+
 def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> list[str]:
-    """File names, through links but not round a loop of them, and leaving out stores."""
     with os.scandir(folder) as scan:
         items = [item for item in scan if not is_clutter(item.name)]
     if any(item.name == MARKER for item in items):
         return []
     names: list[str] = []
     for item in items:
-        if item.is_file():
-            names.append(prefix + item.name)
-        elif item.is_dir():
+        if item.is_dir():
             if (real := os.path.realpath(item.path)) not in ancestors:
                 names += _walk(item.path, f"{prefix}{item.name}/", (*ancestors, real))
-        elif item.is_symlink():
-            raise DigitflowError(f"{item.path} is a link to a file that is not there. Mend or remove it.")
+        elif item.is_file() or not Path(item).exists():
+            names.append(prefix + item.name)
     return names

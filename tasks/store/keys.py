@@ -35,7 +35,7 @@ class Key:
 def explain(old: Key, new: Key) -> str:
     causes = [
         *(
-            f"{name}: {_show(old.settings.get(name))} → {_show(new.settings.get(name))}"
+            f"{name}: {as_typed(old.settings.get(name))} → {as_typed(new.settings.get(name))}"
             for name in _differing(old.settings, new.settings)
         ),
         *software_changes(old, new),
@@ -60,9 +60,10 @@ def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
     return [name for name in {**new, **old} if old.get(name) != new.get(name)]
 
 
-def _show(value: Any) -> str:
+def as_typed(value: Any) -> str:
+    """A setting's value as a user would give it to --set."""
     if isinstance(value, list):
-        return ",".join(map(_show, value))
+        return ",".join(map(as_typed, value))
     if value is None:
         return "unset"
     return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")

@@ -28,7 +28,7 @@ def test_a_terminal_gets_a_bar_and_then_the_table(server, copied):
             shown += block
     assert process.wait() == 0
     assert "━" in shown.decode()
-    assert "95% interval" in shown.decode().rpartition("evaluate_cnn")[2]
+    assert "95% interval" in shown.decode().rpartition("━")[2]
 
 
 def test_a_named_server_that_is_down_is_an_error_not_a_fallback(copied, digitflow):

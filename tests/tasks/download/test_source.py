@@ -45,6 +45,12 @@ def test_a_loop_of_links_ends(tmp_path):
     assert len(listed(source, tmp_path / "store")[1]) == 6
 
 
+def test_a_broken_link_is_named(tmp_path):
+    source = mnist.write_folders(tmp_path / "pictures", 6)
+    (source / "3" / "lost.png").symlink_to("nowhere.png")
+    assert "lost.png is a link" in direct.run(source, tmp_path / "store", until=["download"])["error"]
+
+
 @pytest.mark.parametrize("during", ["download", "read"])
 def test_a_file_that_changes_during_a_stage_is_not_cached_under_its_old_key(tmp_path, during):
     source = mnist.write_folders(tmp_path / "pictures", 30)
