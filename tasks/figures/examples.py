@@ -3,12 +3,12 @@
 import numpy as np
 
 
-def spread(items: np.ndarray, most: int) -> np.ndarray:
+def spread(items: np.ndarray, most: int) -> list[int]:
     """Up to `most` of them, evenly spaced, since neighbours in sorted data are alike."""
-    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
+    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)].tolist()
 
 
-def examples_of(labels: np.ndarray, label: int, most: int) -> np.ndarray:
+def examples_of(labels: np.ndarray, label: int, most: int) -> list[int]:
     """The places of some images of a class."""
     return spread(np.flatnonzero(labels == label), most)
 

@@ -60,14 +60,12 @@ def _scatter(points: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> 
         axes.plot(*points[~np.isin(labels, marked)].T, color=RULE, **dot)
         # In several passes, so that the last class does not bury the others.
         for part in np.array_split(np.arange(len(points)), 4):
-            lines = [
-                axes.plot(*points[part][labels[part] == label].T, color=colour, **dot)[0]
-                for label, colour in zip(marked, palette, strict=False)
-            ]
+            for label, colour in zip(marked, palette, strict=False):
+                axes.plot(*points[part][labels[part] == label].T, color=colour, **dot)
         axes.set(xlabel="First component", ylabel="Second component")
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
         beside = {"loc": "upper left", "bbox_to_anchor": (1, 1), "handlelength": 0.6, "handletextpad": 0.5}
-        axes.legend(lines, names, markerscale=10 / size, **beside)
+        axes.legend(axes.lines[-len(names) :], names, markerscale=10 / size, **beside)
 
     dots = f"{len(points):,} of the {total:,}" if len(points) < total else f"the {total:,}"
     rest = f" Only {len(marked)} of the classes are coloured." if len(marked) < len(present) else ""

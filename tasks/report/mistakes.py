@@ -103,6 +103,12 @@ def _mistakes(data: Data, result: Result) -> list[Mistake]:
     worst = wrong[np.argsort(-confidence[wrong], kind="stable")[:_MOST_MISTAKES]]
     names = data.schema.classes
     return [
-        Mistake(data.thumbnail(data.scored, i), origin, names[labels[i]], names[predicted[i]], confidence[i])
+        Mistake(
+            data.thumbnail(data.scored, i),
+            origin,
+            names[labels[i]],
+            names[predicted[i]],
+            float(confidence[i]),
+        )
         for i, origin in zip(worst, data.origins(data.scored, worst), strict=True)
     ]

@@ -28,6 +28,7 @@ def render_page(**content: Any) -> str:
         p_value=p_value,
         setting=setting,
         spoken=spoken,
+        shortened=shortened,
     )
     return environment.get_template("page.html").render(content)
 
@@ -72,6 +73,11 @@ def p_value(p: float) -> str:
 def spoken(split: str) -> str:
     """A split's name in a sentence, where "valid images" would suggest that the others are not."""
     return {"train": "training", "valid": "validation"}.get(split, split)
+
+
+def shortened(name: str) -> str:
+    """Cut in the middle, since long class names often differ only at their ends."""
+    return name if len(name) <= 11 else f"{name[:5]}…{name[-5:]}"
 
 
 def setting(value: Any) -> str:

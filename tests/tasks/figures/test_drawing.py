@@ -71,4 +71,4 @@ def test_a_chart_ignores_and_keeps_the_users_matplotlib_settings():
 
 @pytest.mark.parametrize(("label", "expected"), [(0, [0, 2, 5]), (1, [6]), (2, [])])
 def test_examples_are_spread_over_the_class(label, expected):
-    assert examples_of(np.array([0, 0, 0, 0, 0, 0, 1]), label, 3).tolist() == expected
+    assert examples_of(np.array([0, 0, 0, 0, 0, 0, 1]), label, 3) == expected

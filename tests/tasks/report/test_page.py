@@ -1,4 +1,4 @@
-from digitflow.tasks.report.page import duration, p_value, percent, points, share_of
+from digitflow.tasks.report.page import duration, p_value, percent, points, share_of, shortened
 
 
 def test_rounding_never_changes_the_meaning():
@@ -12,3 +12,8 @@ def test_rounding_never_changes_the_meaning():
 def test_few_images_earn_few_digits():
     assert [share_of(2 / 3, count) for count in (3, 300, 3000)] == ["67%", "66.7%", "66.67%"]
     assert [points(gap, 300) for gap in (-1 / 3, -1e-14)] == ["−0.3 points", "+0.0 points"]
+
+
+def test_long_names_keep_the_ends_that_tell_them_apart():
+    names = ("T-shirt/top", "species number 1", "species number 12")
+    assert [shortened(name) for name in names] == ["T-shirt/top", "speci…ber 1", "speci…er 12"]
