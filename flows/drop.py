@@ -22,7 +22,8 @@ def significant_drop(store: Store, standing: Run, run: Run, model: str) -> str |
         evidence = "on mostly different images, and their 95% intervals do not meet"
     else:
         return None
-    return f"gate failed: {model} scored {now:.2%} and latest (run {standing.id}) {before:.2%} {evidence}"
+    scores = f"{model} scored {now:.2%} and latest (run {standing.id}) {before:.2%}"
+    return f"gate.no_drop failed: {scores} {evidence}"
 
 
 def _lies_below(run: Run, other: Run, model: str) -> bool:

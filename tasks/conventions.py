@@ -47,7 +47,7 @@ class Conventions:
     """None for photographs, textures, silhouettes and whatever else is not strokes on a plain ground."""
 
     own: list[str]
-    """Digests of the held-out images that are unusual. They are the data all the same, and so stay as they are."""
+    """Digests of the unusual held-out images. They are the data all the same, and so stay as they are."""
 
     @classmethod
     def load(cls, folder: Folder) -> Self:
@@ -87,7 +87,7 @@ def stroke_width(ink: np.ndarray) -> np.ndarray:
 
 
 def placement(ink: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """Of ink (count, height, width): each figure's size, and its centre (count, 2) by each way of centring."""
+    """Of ink (count, height, width): each figure's size, and its centre (count, 2) by each method."""
     masses, lows, highs = [], [], []
     for across in (2, 1):
         profile, inked = ink.sum(axis=across), (ink > 0.2).any(axis=across)
@@ -107,7 +107,7 @@ def _measure_ink(images: np.ndarray) -> Ink | None:
     contrast = abs(float(colour.mean() - ground.mean()))
     if contrast < 0.2 or np.median((away < _PLAIN).mean(axis=(1, 2))) < 0.4:
         return None
-    # Where the ink's colour or polarity varies it may be what tells the classes apart, so it cannot be redrawn.
+    # A colour or polarity that varies may be what tells the classes apart, so it cannot be redrawn.
     shades = (colours - ground) / np.maximum(np.abs(colours - ground).max(axis=1, keepdims=True), 1e-6)
     if np.quantile(np.abs(shades - np.median(shades, axis=0)).max(axis=1), 0.9) > 0.3:
         return None
@@ -118,7 +118,7 @@ def _measure_ink(images: np.ndarray) -> Ink | None:
     sizes, centres = placement(ink)
     centring = min(centres, key=lambda way: np.abs(centres[way] - np.median(centres[way], axis=0)).mean())
     pixel = max(1, max(ink.shape[1:]) / 28)
-    slack = {"ground": 0.02, "strength": 0.05} | dict.fromkeys(("size", "row", "column"), 0.5 * pixel)
+    slack = {"ground": 0.02, "strength": 0.05, "size": pixel, "row": pixel / 2, "column": pixel / 2}
     traits = _traits(images, ground, colour, centring)
     return Ink(
         ground=ground.tolist(),

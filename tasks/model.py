@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save
 from .dataset import Schema
 from .job import Folder
 
-# Takes a block of stored images (count, height, width, channels) and gives calibrated logits (count, classes).
+# Takes stored images (count, height, width, channels) and gives calibrated logits (count, classes).
 Scorer = Callable[[np.ndarray], np.ndarray]
 
 # A model's `predict.load`. One fit may give several scorers, such as `means_l1` and `means_l2`.

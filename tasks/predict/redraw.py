@@ -27,9 +27,8 @@ def redraw(figure: np.ndarray, ink: Ink, shape: tuple[int, int, int]) -> np.ndar
 
 def _outline(figure: np.ndarray) -> np.ndarray:
     """Each stroke is cut at half its own strength, so that a faint one is kept as well as a bold one."""
-    large = rescale(
-        figure, [side * _DETAIL / max(figure.shape) for side in figure.shape], Image.Resampling.BICUBIC
-    )
+    shape = [side * _DETAIL / max(figure.shape) for side in figure.shape]
+    large = rescale(figure, shape, Image.Resampling.BICUBIC)
     large = ndimage.gaussian_filter(np.pad(large, _DETAIL // 4), 1)
     nearby = ndimage.maximum_filter(large, round(2 * float(stroke_width(large / large.max()))) | 1)
     return large > np.maximum(nearby / 2, 0.2 * large.max())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..dataset import Schema
-from ..download.source import _walk
+from ..download.source import file_names
 from ..errors import DigitflowError
 from ..pictures import UnreadableError, conformed
 from ..read import Data
@@ -64,7 +64,7 @@ def _read(path: Path, schema: Schema, data: Data) -> Iterator[Item]:
 
 
 def _files(path: Path) -> list[Path]:
-    return [path / name for name in _walk(str(path), "", (str(path.resolve()),))] if path.is_dir() else [path]
+    return [path / name for name in file_names(path)] if path.is_dir() else [path]
 
 
 def _joined(held: list[tuple[Photo, np.ndarray]]) -> Pictures:

@@ -18,7 +18,7 @@ def judge(tmp_path):
 def test_a_drop_on_the_same_images_is_named(judge):
     objection = judge(answers(range(100)), answers(range(100), wrong=range(8)))
     assert objection == (
-        "gate failed: cnn scored 92.00% and latest (run old) 100.00% "
+        "gate.no_drop failed: cnn scored 92.00% and latest (run old) 100.00% "
         "on the 100 images that both held out (p = 0.0078)"
     )
 

@@ -9,7 +9,7 @@ from torch.utils.data import DataLoader
 
 from digitflow.flows.results import Results
 from digitflow.tasks.errors import DigitflowError, UsageError
-from digitflow.tasks.training.layers import Pixels
+from digitflow.tasks.training.layers import Standardise
 
 MODELS = ("means_l1", "means_l2", "pca", "mlp", "cnn")
 
@@ -62,8 +62,8 @@ def test_models_outlive_the_cache_and_the_images_say_that_they_are_gone(copied, 
 
 
 def test_weights_are_not_used_with_code_that_has_changed_their_meaning(results, monkeypatch):
-    forward = Pixels.forward
-    monkeypatch.setattr(Pixels, "forward", lambda self, images: forward(self, images.flip(1)))
+    forward = Standardise.forward
+    monkeypatch.setattr(Standardise, "forward", lambda self, images: forward(self, images.flip(1)))
     for load in (results.model, results.network):
         with pytest.raises(DigitflowError, match="another version of digitflow"):
             load("cnn")

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 import handwriting
 import mnist
@@ -10,7 +11,8 @@ from digitflow.tasks.pictures import conformed, resize
 from digitflow.tasks.predict.adapt import adapt_pictures, adapt_rows
 from sources import encoded
 
-DIGITS = mnist.load()[0][:2000]
+# Those in one piece: a stray speck counts towards the size of a digit in MNIST, but is left out here.
+DIGITS = np.stack([digit for digit in mnist.load()[0][:2000] if ndimage.label(digit)[1] == 1])
 SCHEMA = Schema((28, 28, 1), ("a",), (0, 255), (0,), (1,))
 MNIST = measure(DIGITS[..., None], [], SCHEMA)
 
