@@ -67,8 +67,9 @@ def retried(up):
     failed, first = up.api.reaches(run), record(up, run)
     up.api.request("PATCH", "/work_pools/gpu", {"is_paused": False})
     with ui_page(up, f"/runs/flow-run/{run['id']}") as page:
-        page.get_by_role("button", name="Retry").click()
-        page.get_by_role("dialog").get_by_role("button", name="Retry").click()
+        page.get_by_role("button", name="Open menu").first.click()
+        page.get_by_role("menuitem", name="Retry").click()
+        page.get_by_role("alertdialog").get_by_role("button", name="Retry").click()
         run = up.api.reaches(run, "SCHEDULED", "PENDING", "RUNNING")
     return SimpleNamespace(failed=failed, first=first, run=up.api.reaches(run), second=record(up, run))
 
