@@ -55,7 +55,9 @@ def _pictures(scratch: Path, images: np.ndarray, labels: np.ndarray) -> Iterator
 
 def _table(scratch: Path, images: np.ndarray, labels: np.ndarray) -> Iterator[dict[str, Any]]:
     path = scratch / "train.csv"
-    frame = pd.DataFrame(images[:KAGGLE_ROWS].reshape(KAGGLE_ROWS, -1), pd.Index(labels[:KAGGLE_ROWS], name="label"))
+    frame = pd.DataFrame(
+        images[:KAGGLE_ROWS].reshape(KAGGLE_ROWS, -1), pd.Index(labels[:KAGGLE_ROWS], name="label")
+    )
     frame.add_prefix("pixel").to_csv(path)
 
     def read_csv() -> pd.DataFrame:
@@ -98,11 +100,15 @@ def _memory(scratch: Path, images: np.ndarray, labels: np.ndarray) -> Iterator[d
         np.save(source["images.npy"], np.concatenate(list(shifted)))
         np.save(source["labels.npy"], np.tile(labels, copies))
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            yield {"what": f"{copies * len(images):,} images"} | process.submit(_prepare, folder, source).result()
+            yield {"what": f"{copies * len(images):,} images"} | process.submit(
+                _prepare, folder, source
+            ).result()
 
 
 def _prepare(folder: Path, source: Mapping[str, Path]) -> dict[str, float]:
-    seconds = {f"{name}_seconds": _stage(name, folder, source) for name in ("untar", "read", "validate", "stack")}
+    seconds = {
+        f"{name}_seconds": _stage(name, folder, source) for name in ("untar", "read", "validate", "stack")
+    }
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return seconds | {"peak_gigabytes": peak / 1e9}
 
@@ -124,7 +130,9 @@ def _mnist() -> tuple[np.ndarray, np.ndarray]:
     with tarfile.open(EMBEDDED) as archive:
         files = {each.name: archive.extractfile(each).read() for each in archive if each.isfile()}
     images, labels = (
-        np.frombuffer(b"".join(files[f"mnist/{split}-{kind}-ubyte"][header:] for split in ("train", "t10k")), np.uint8)
+        np.frombuffer(
+            b"".join(files[f"mnist/{split}-{kind}-ubyte"][header:] for split in ("train", "t10k")), np.uint8
+        )
         for kind, header in (("images-idx3", 16), ("labels-idx1", 8))
     )
     return images.reshape(-1, 28, 28), labels

@@ -1,7 +1,6 @@
 """Turns a picture file into pixels as a person would see it: upright, opaque, and on the 0..255 scale."""
 
 import io
-import struct
 import warnings
 
 import numpy as np
@@ -18,10 +17,10 @@ MOST_PIXELS = 120_000_000
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
-_PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
-_PLAIN_MODES = {b"\x08\0\0\0\0": "L", b"\x08\2\0\0\0": "RGB"}
-_PLAIN_CHUNKS = {b"gAMA", b"cHRM", b"sRGB", b"iCCP", b"pHYs", b"bKGD", b"tIME"}
 _LIGHT_INK = 160
+
+# Pixels a byte, at one bit each and deflate's best. Pillow would fill the rows that a file lacks with black.
+_DENSEST_PNG = 8 * 1032
 
 
 class UnreadableError(DigitflowError):
@@ -34,15 +33,12 @@ def decode(content: bytes, size: Size | None = None) -> tuple[np.ndarray, Size]:
     They are uint8, or float32 where the file has more than 8 bits.
     """
     try:
-        if picture := _plain_png(content):
-            found = picture.height, picture.width
-        else:
-            with warnings.catch_warnings(action="ignore"):
-                picture, found = _open(content)
-                if size:
-                    picture.draft(None, (2 * max(size),) * 2)
-                ImageOps.exif_transpose(picture, in_place=True)
-                picture = _simplified(picture)
+        with warnings.catch_warnings(action="ignore"):
+            picture, found = _open(content)
+            if size:
+                picture.draft(None, (2 * max(size),) * 2)
+            ImageOps.exif_transpose(picture, in_place=True)
+            picture = _simplified(picture)
         if size and size != found:
             picture = picture.resize(size[::-1], Image.Resampling.BILINEAR)
     except UnreadableError:
@@ -82,25 +78,6 @@ def with_channels(images: np.ndarray, channels: int) -> np.ndarray:
     return grey.round().astype(np.uint8) if images.dtype == np.uint8 else grey
 
 
-def _plain_png(content: bytes) -> Image.Image | None:
-    """Hands an ordinary small PNG straight to Pillow's decoder. Opening it takes several times as long."""
-    mode = _PLAIN_MODES.get(content[24:29]) if content.startswith(_PNG) else None
-    if not mode:
-        return None
-    width, height = struct.unpack_from(">II", content, 16)
-    place, data = 33, []
-    while 0 < width * height <= 2**16 and place + 12 <= len(content):
-        length, kind = struct.unpack_from(">I4s", content, place)
-        if kind == b"IEND":
-            return Image.frombytes(mode, (width, height), b"".join(data), "zip", mode)
-        if kind == b"IDAT":
-            data.append(content[place + 8 : place + 8 + length])
-        elif kind not in _PLAIN_CHUNKS:
-            return None
-        place += length + 12
-    return None
-
-
 def _open(content: bytes) -> tuple[Image.Image, Size]:
     too_large = f"the picture has more than {MOST_PIXELS:,} pixels, which is the limit"
     try:
@@ -113,6 +90,8 @@ def _open(content: bytes) -> tuple[Image.Image, Size]:
         ) from None
     if picture.width * picture.height > MOST_PIXELS:
         raise UnreadableError(too_large)
+    if picture.format == "PNG" and picture.width * picture.height > _DENSEST_PNG * len(content):
+        raise UnreadableError("the picture's header claims more pixels than the file can hold")
     # Pillow itself gives a TIFF's size upright.
     turned = picture.format != "TIFF" and picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
     return picture, picture.size if turned else (picture.height, picture.width)

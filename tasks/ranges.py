@@ -25,7 +25,7 @@ def usual_range(darkest: np.ndarray, brightest: np.ndarray) -> Range | None:
         held = int(within(darkest, brightest, bounds).sum())
         # However many images reach 300, they are not 16-bit.
         barely_over = held and darkest.min() >= bounds[0] and brightest.max() <= 2 * bounds[1]
-        if 2 * held > count and (held >= min(_NEARLY_ALL * count, count - 2) or barely_over):
+        if barely_over or (2 * held > count and held >= min(_NEARLY_ALL * count, count - 2)):
             return bounds
     return None
 

@@ -7,6 +7,7 @@ millions of them.
 
 import json
 from collections.abc import Mapping
+from io import FileIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ class File(NamedTuple):
     size: int = -1
 
     def read(self) -> bytes:
-        with self.path.open("rb", buffering=0) as file:
+        with FileIO(self.path) as file:
             if self.offset:
                 file.seek(self.offset)
             return file.read(self.size)

@@ -1,6 +1,7 @@
 """Pairs arrays of images with their arrays of labels."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -8,10 +9,10 @@ import numpy as np
 
 from ..errors import DigitflowError
 from ..pictures import Size
-from ..wording import counted, dimensions, listed
+from ..wording import dimensions, listed
 from . import Data
-from .labels import from_one_hot, is_one_hot, label_texts
-from .names import split_of, without, words
+from .labels import from_one_hot, is_one_hot, label_texts, mismatch
+from .names import split_of, words
 from .part import Block, Part, block_length
 from .shape import Shape, find_shape, fits_an_image
 from .stored import Array
@@ -73,8 +74,10 @@ def _holds_images(array: Array, data: Data) -> bool:
 
 def _subject(array: Array) -> tuple[str, ...]:
     """What the names of some images and their labels have in common."""
-    name = array.name.replace("idx1", "").replace("idx2", "").replace("idx3", "").replace("idx4", "")
-    return tuple(dict.fromkeys(without(name, _IMAGE_WORDS | _LABEL_WORDS | _FORMAT_WORDS)))
+    name = words(re.sub("idx[1-4]", "", array.name))
+    return tuple(
+        word for word in dict.fromkeys(name) if word not in _IMAGE_WORDS | _LABEL_WORDS | _FORMAT_WORDS
+    )
 
 
 def _partner(array: Array, images: Sequence[Array], labels: Sequence[Array]) -> Array | None:
@@ -99,9 +102,6 @@ def _part(images: Array, labels: Array | None, data: Data) -> Part:
     sample = next(images.rows(block_length(8 * math.prod(lengths)))) if len(lengths) == 1 else np.empty(0)
     shape = find_shape(images.name, lengths, sample, data)
     names = _labels(labels) if labels else []
-    mismatch = None
-    if labels and len(names) != count:
-        mismatch = f"{images.name} has {counted(count, 'image')}, but {labels.name} has {counted(len(names), 'label')}"
     return Part(
         images.name,
         split_of(images.name),
@@ -111,7 +111,7 @@ def _part(images: Array, labels: Array | None, data: Data) -> Part:
         f"{shape}, {f'labelled by {labels.name}' if labels else 'with no labels'}",
         count,
         pixel_range=(0, 255) if images.dtype == np.uint8 else None,
-        mismatch=mismatch,
+        mismatch=mismatch(images.name, count, labels.name, len(names)) if labels else None,
     )
 
 
@@ -131,7 +131,7 @@ def _labels(array: Array) -> list[str | None]:
     )
 
 
-def _blocks(images: Array, labels: list[str | None], shape: Shape, size: Size | None) -> Iterator[Block]:
+def _blocks(images: Array, labels: list[str | None], shape: Shape, size: Size) -> Iterator[Block]:
     start = 0
     for values in images.rows(block_length(math.prod(images.shape[1:]))):
         places = range(start, start + len(values))

@@ -9,9 +9,8 @@ import numpy as np
 
 from ..errors import DigitflowError, nearest
 from ..ordering import natural
-from ..wording import listed
 from . import Data
-from .labels import flags, is_one_hot
+from .labels import best_named, flags, is_one_hot, likeliest_label
 from .names import is_id_name, label_rank, split_in_cell, words
 from .shape import fits_an_image
 from .table import Table
@@ -50,7 +49,7 @@ def find_roles(table: Table, data: Data) -> Roles:
     split = next((column for column in extras if _is_split(table, column)), None)
     ids = [column for column in extras if column != split and _is_id(table, column)]
     left = [column for column in extras if column != split and column not in ids]
-    label = [] if data.label == "none" else stated or found or choose_label(table, left)
+    label = [] if data.label == "none" else stated or found or _choose_label(table, left)
     named = [column for column in ids if "id" in words(table.names[column])]
     return Roles(pixels, label, next(iter(named or ids), None), split)
 
@@ -62,18 +61,12 @@ def grid_shape(names: Sequence[str]) -> tuple[int, int] | None:
     return (height, width) if height * width == len(names) else None
 
 
-def choose_label(table: Table, columns: list[int]) -> list[int]:
+def _choose_label(table: Table, columns: list[int]) -> list[int]:
     """Among columns that hold neither pixels nor ids."""
     if len(columns) <= 1 or _is_one_hot(table, columns):
         return columns
-    ranks = {column: rank for column in columns if (rank := label_rank(table.names[column]))}
-    best = [column for column, rank in ranks.items() if rank == max(ranks.values())]
-    if len(best) == 1 or _is_one_hot(table, best):
-        return best
-    choices = [table.names[column] or f"column {column + 1}" for column in best or columns]
-    raise DigitflowError(
-        f"The label of {table.name} could be {listed(choices, 6)}.\nName its column with --set data.label=NAME."
-    )
+    best = best_named(table.names, columns)
+    return best if _is_one_hot(table, best) else [likeliest_label(table.name, table.names, columns)]
 
 
 def _stated_label(table: Table, columns: list[int], label: str | None) -> list[int]:
@@ -115,11 +108,14 @@ def _by_name(table: Table, columns: list[int], data: Data) -> list[int]:
     most = max(map(len, families.values()), default=0)
     largest = [family for family in families.values() if len(family) == most]
     pixels = sorted(column for family in largest for column in family)
-    is_named = grid_shape([table.names[column] for column in pixels])
-    if 2 * len(pixels) < len(columns) or not (fits_an_image(len(pixels), data) or is_named):
+    names = [table.names[column] for column in pixels]
+    is_grid = grid_shape(names)
+    if 2 * len(pixels) < len(columns) or not (fits_an_image(len(pixels), data) or is_grid):
         return []
-    # Some tools sort columns as text, which puts pixel10 before pixel2.
-    return sorted(pixels, key=lambda column: natural(table.names[column])) if len(largest) == 1 else pixels
+    # Some tools sort columns as text, which puts pixel10 before pixel2. But x3_y0 may well follow x2_y0.
+    if len(largest) == 1 and (is_grid or names == sorted(names) or len(_DIGITS.findall(names[0])) == 1):
+        return sorted(pixels, key=lambda column: natural(table.names[column]))
+    return pixels
 
 
 def _by_place(table: Table, columns: list[int], data: Data, has_label: bool) -> tuple[list[int], list[int]]:

@@ -1,18 +1,18 @@
 """Decodes many pictures into blocks of one size."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..pictures import Size, UnreadableError, decode, measure
 from .part import Block, Fault, block_length
+from .png import decode_plain
 
 _SURVEYED = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Picture:
+class Picture(NamedTuple):
     origin: str
     read: Callable[[], bytes] | None
     """None for one that a table lists and the source lacks."""
@@ -27,34 +27,32 @@ def survey(pictures: Sequence[Picture]) -> list[Size]:
     return [size for picture in pictures[::step] if picture.read and (size := measure(picture.read()))]
 
 
-def decoded(pictures: Sequence[Picture], size: Size | None) -> Iterator[Block]:
-    """With no size, each keeps its own and is a block by itself."""
+def decoded(pictures: Sequence[Picture], size: Size) -> Iterator[Block]:
+    """Large pictures go a few at a time, so that progress is reported often."""
     start, step = 0, 1
     while start < len(pictures):
         block = _block(pictures[start : start + step], size)
         yield block
         start += len(block.images)
-        if size and block.sizes:  # Large pictures go a few at a time, so that progress is reported often.
-            step = min(
-                2 * step, block_length(max(height * width for height, width in (size, *block.sizes)) // 8)
-            )
-            step = min(step, block_length(3 * size[0] * size[1]))
+        largest = max(height * width for height, width in {size, *(block.sizes or ())})
+        step = min(2 * step, block_length(largest // 8), block_length(3 * size[0] * size[1]))
 
 
-def _block(pictures: Sequence[Picture], size: Size | None) -> Block:
+def _block(pictures: Sequence[Picture], size: Size) -> Block:
+    origins, readers, labels, ids = zip(*pictures, strict=True)
+    if (plain := decode_plain((read() if read else b"" for read in readers), size)) is not None:
+        return Block(plain, origins, labels, ids=ids)
     images, sizes, faults = [], [], {}
-    for place, picture in enumerate(pictures):
+    for place, read in enumerate(readers):
         try:
-            if not picture.read:
+            if not read:
                 raise UnreadableError("it has a label, but there is no such picture")
-            image, found = decode(picture.read(), size)
+            image, found = decode(read(), size)
         except UnreadableError as error:
             faults[place] = Fault("unreadable", str(error))
-            found = size or (1, 1)
-            image = np.zeros((*found, 1), np.uint8)
+            image, found = np.zeros((*size, 1), np.uint8), size
         images.append(image)
         sizes.append(found)
     if len({image.shape for image in images}) > 1:
-        images = [np.broadcast_to(image, (*image.shape[:2], 3)) for image in images]
-    origins, labels = [each.origin for each in pictures], [each.label for each in pictures]
-    return Block(np.array(images), origins, labels, faults, [each.id for each in pictures], sizes)
+        images = [np.broadcast_to(image, (*size, 3)) for image in images]
+    return Block(np.array(images), origins, labels, faults, ids, sizes)

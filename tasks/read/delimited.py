@@ -19,6 +19,7 @@ from .part import Fault
 from .table import Kind, Rows, gather
 
 _BRACKETS = str.maketrans("[](){},;", " " * 8)
+_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _NO_VALUE = re.compile(r"|nan|na|n/a|#n/a|null|none|\?|[+-]?inf", re.IGNORECASE)
 
 
@@ -38,6 +39,11 @@ class Delimited:
             raise DigitflowError(
                 f"The header of {self.name} has {len(self.names):,} fields, and its rows have "
                 f"{self.dialect.width:,}. Correct the header, or remove it."
+            )
+        if grouped := _grouped_number(self.dialect.sample):
+            raise DigitflowError(
+                f"{self.name} has numbers such as {grouped}, whose mark may set off either thousands or "
+                "decimals.\nSave it with no thousands separators."
             )
 
     def kind(self, column: int) -> Kind:
@@ -165,6 +171,14 @@ class Delimited:
                 null_values=[],
             ),
         )
+
+
+def _grouped_number(rows: Sequence[Sequence[str]]) -> str | None:
+    """One such as 12,850, if the rows hold only those and many plain whole numbers."""
+    marked = [cell for cell in set().union(*rows) if is_number(cell) and not cell.lstrip("+-").isdigit()]
+    if len(marked) < 5 or not all(map(_GROUPED.fullmatch, marked)):
+        return None
+    return max(marked) if sum(cell.isdigit() for row in rows for cell in row) > 3 * len(rows) else None
 
 
 def _loose(content: bytes) -> str:

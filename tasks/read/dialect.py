@@ -15,7 +15,7 @@ from ..errors import DigitflowError
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
 _BOM = b"\xef\xbb\xbf"
-_CHUNK = 2**22
+_CHUNK = 2**21
 _LONGEST_LINE = 2**26
 _SAMPLED = 200
 _SAMPLED_BYTES = 2**22

@@ -15,9 +15,10 @@ from . import Data
 from .arrays import array_parts
 from .folders import has_class_folders, picture_parts
 from .kinds import FORMATS, Sorted, sort_files
-from .listing import Listing, with_row_labels
+from .listing import Listing
 from .names import split_named, split_of, words
 from .part import Part
+from .row_labels import with_row_labels
 from .tables import table_parts
 
 _HASH = re.compile(r"-[0-9a-f-]{16,}")
@@ -39,8 +40,8 @@ def discover(files: Mapping[str, File], data: Data) -> Found:
     listings = [each for each in found.listings if not each.is_submission]
     remarks = _drop_copies(found, files)
     parts = array_parts([array for arrays in found.arrays.values() for array in arrays], data)
-    for table in found.tables.values():
-        parts += [with_row_labels(part, listings) for part in table_parts(table, data)]
+    parts += [part for table in found.tables.values() for part in table_parts(table, data)]
+    parts = [with_row_labels(part, listings, data.label) for part in parts]
     if parts:
         _check_one_set(parts, found)
         _check_none_missed(parts, found, listings)
@@ -109,7 +110,7 @@ def _check_one_set(parts: Sequence[Part], found: Sorted) -> None:
             own = [word for word in first if all(word not in other for other in others)]
             raise DigitflowError(
                 f"The source holds more than one dataset: {listed(families.values(), 6)}.\n"
-                f"{_CHOOSE}{f', such as “*{own[0]}*”' if own else ''}, or name the files for their splits."
+                f"{_CHOOSE}{f', such as “*{own[-1]}*”' if own else ''}, or name the files for their splits."
             )
 
 

@@ -108,9 +108,11 @@ def _is_eight_bit(images: np.ndarray) -> np.ndarray:
 
 def _hashes(images: np.ndarray, colour: np.ndarray, eight_bit: np.ndarray) -> list[str]:
     """Of each image in its own narrowest form, so that its neighbours in the block make no difference."""
-    hashes = []
-    for image, has_colour, is_small in zip(images, colour.tolist(), eight_bit.tolist(), strict=True):
-        pixels = image if has_colour or image.shape[-1] == 1 else image[..., 0]
-        pixels = pixels.astype(np.uint8, copy=False) if is_small else pixels
-        hashes.append(hashlib.sha256(pixels.tobytes()).hexdigest()[:16])
-    return hashes
+    if images.dtype == np.uint8 and images.shape[-1] == 1:
+        narrowest = np.ascontiguousarray(images)
+    else:
+        narrowest = (
+            image[..., : 3 if has_colour else 1].astype(np.uint8 if is_small else np.float32, order="C")
+            for image, has_colour, is_small in zip(images, colour, eight_bit, strict=True)
+        )
+    return [hashlib.sha256(image.data).hexdigest()[:16] for image in narrowest]

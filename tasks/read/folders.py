@@ -3,31 +3,29 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 
 from ..errors import DigitflowError
-from ..ordering import natural
+from ..ordering import padded
 from ..unpacked import File
 from ..wording import counted, listed
 from . import Data
 from .decoding import Picture, decoded, survey
 from .layout import Folder, NestingError, Place, find_classes, find_splits
-from .listing import Entry, Listing, picture_labels
+from .listing import Listing
 from .part import Part
+from .picture_labels import Entry, picture_labels
 
 
 def picture_parts(
     files: Mapping[str, File], listings: Sequence[Listing], data: Data
 ) -> tuple[list[Part], list[str]]:
     """One part for each split, and remarks for the user."""
-    folders = {name: tuple(name.split("/")[:-1]) for name in files}
+    as_folder = cache(lambda path: tuple(path.split("/")) if path else ())
+    folders = {name: as_folder(name.rpartition("/")[0]) for name in files}
     places, basis = _place(folders, listings, data)
-    order = {folder: list(map(natural, folder)) for folder in set(folders.values())}
-    ranks = {folder: rank for rank, folder in enumerate(sorted(order, key=order.__getitem__))}
     splits: dict[str | None, list[Picture]] = defaultdict(list)
-    for name in sorted(
-        places, key=lambda name: (ranks.get(folders.get(name), -1), natural(name.rpartition("/")[2]))
-    ):
+    for name in sorted(places, key=padded):
         split, label = places[name]
         read = files[name].read if name in files else None
         splits[split].append(Picture(name, read, label, name.rpartition("/")[2]))
@@ -50,7 +48,7 @@ def _place(
 ) -> tuple[dict[str, Place], str]:
     """Each picture's split and label, and what gave the labels. Folders win over a table that agrees with them."""
     counts = Counter(folders.values())
-    splits = find_splits(counts)
+    splits = find_splits(counts, data.class_level)
     by_folder, doubt = {}, None
     try:
         classes = find_classes(counts, splits, data.class_level)
@@ -115,7 +113,7 @@ def _listed(
 
 def _part(split: str | None, pictures: list[Picture], basis: str) -> Part:
     labelled = any(picture.label for picture in pictures)
-    home = posixpath.commonpath({posixpath.dirname(picture.origin) for picture in pictures if picture.read})
+    home = posixpath.commonpath({picture.origin.rpartition("/")[0] for picture in pictures if picture.read})
     return Part(
         f"{home}/" if home else "The source",
         split,

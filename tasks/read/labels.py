@@ -8,7 +8,11 @@ from typing import Any
 
 import numpy as np
 
-_WHOLE = re.compile(r"[+-]?[0-9]{1,15}(?!,000$)[.,](0+|[0-9]+[eE][+-][0-9]{2})")
+from ..errors import DigitflowError
+from ..wording import counted, listed
+from .names import label_rank
+
+_WHOLE = re.compile(r"[+-]?[0-9]{1,15}(?!,000$)([.,]0+|([.,][0-9]+)?[eE][+-][0-9]{2})")
 _FLAGS = {"0": 0, "1": 1, "false": 0, "true": 1}
 _ABSENT = ("", "nan", "NaN", "<NA>", "#N/A")
 
@@ -18,6 +22,28 @@ def label_texts(values: Iterable[Any]) -> list[str | None]:
     values = list(values)
     texts = {value: _text(value) for value in set(values)}
     return [texts[value] for value in values]
+
+
+def likeliest_label(table: str, names: Sequence[str], columns: Sequence[int]) -> int:
+    """The one of these columns whose name sounds most like a label's."""
+    best = best_named(names, columns)
+    if len(best) > 1:
+        choices = listed((names[column] or f"column {column + 1}" for column in best), 6)
+        raise DigitflowError(
+            f"The label of {table} could be {choices}.\nName its column with --set data.label=NAME."
+        )
+    return best[0]
+
+
+def best_named(names: Sequence[str], columns: Sequence[int]) -> list[int]:
+    highest = max(label_rank(names[column]) for column in columns)
+    return [column for column in columns if label_rank(names[column]) == highest]
+
+
+def mismatch(images: str, image_count: int, labels: str, label_count: int) -> str | None:
+    if image_count == label_count:
+        return None
+    return f"{images} has {counted(image_count, 'image')}, but {labels} has {counted(label_count, 'label')}"
 
 
 def is_one_hot(rows: np.ndarray) -> bool:
@@ -47,8 +73,8 @@ def one_hot_names(columns: Sequence[str]) -> list[str] | None:
 
 
 def composed(name: str) -> str:
-    """macOS spells é as two characters where other systems use one."""
-    return unicodedata.normalize("NFC", name)
+    """One spelling for what looks the same: macOS writes é as two characters, and web pages have their own space."""
+    return unicodedata.normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _is_hot(rows: np.ndarray) -> np.ndarray:

@@ -30,11 +30,12 @@ class Place(NamedTuple):
     label: str | None
 
 
-def find_splits(counts: Mapping[Folder, int]) -> dict[Folder, tuple[str | None, Folder]]:
+def find_splits(
+    counts: Mapping[Folder, int], class_level: int | None
+) -> dict[Folder, tuple[str | None, Folder]]:
     """Each folder's split, and its path less the split's name. Folders of stray pictures are left out."""
     for level in range(max(map(len, counts))):
-        named = {folder: split_named(folder[level]) for folder in counts if len(folder) > level}
-        inside = {folder: split for folder, split in named.items() if split}
+        inside = {each: split for each in counts if len(each) > level and (split := split_named(each[level]))}
         splits = set(inside.values())
         beside = sum(count for folder, count in counts.items() if folder not in inside)
         few_beside = beside <= _MOST_STRAYS * sum(counts.values())
@@ -42,14 +43,12 @@ def find_splits(counts: Mapping[Folder, int]) -> dict[Folder, tuple[str | None, 
         if (len(splits) > 1 and few_beside) or (splits and beside and few_beside and has_classes):
             if len(splits) > 1 or not _names_splits_below(inside, level):
                 return {each: (split, each[:level] + each[level + 1 :]) for each, split in inside.items()}
-        # `train` alone may be a class, beside `car` and `plane`.
-        elif beside and (splits - {"train"} or has_classes) and not _is_one_of_many_classes(named, level):
-            others = sorted(
-                {"/".join(folder[: level + 1]) or "." for folder in counts if folder not in inside}
-            )
+        elif beside and not all(_may_be_a_class(folder, level, class_level) for folder in inside):
+            others = sorted({"/".join(each[: level + 1]) or "." for each in counts if each not in inside})
             raise DigitflowError(
                 f"{'/'.join(min(inside)[: level + 1])} looks like a split, but {listed(others)} beside it "
-                "holds many pictures too.\nMove those, or choose the folders to read with --set data.files=PATTERN,PATTERN."
+                "holds many pictures too.\nChoose the folders to read with --set data.files=PATTERN,PATTERN, "
+                "or if they are all classes, say so with --set data.class_level=1."
             )
     return {folder: (None, folder) for folder in counts}
 
@@ -81,9 +80,10 @@ def _names_splits_below(folders: Collection[Folder], level: int) -> bool:
     return len({split_named(name) for folder in folders for name in folder[level + 1 :]} - {None}) > 1
 
 
-def _is_one_of_many_classes(named: Mapping[Folder, str | None], level: int) -> bool:
-    """Such as `test tube` or `train station`, which only mention a split."""
-    return all(len(folder) == level + 1 and " " in folder[level] for folder, split in named.items() if split)
+def _may_be_a_class(folder: Folder, level: int, class_level: int | None) -> bool:
+    """Such as `train` beside `car` and `plane`, or `test tube`, which only mentions a split."""
+    name, height = folder[level], len(folder) - level
+    return height == class_level or (height == 1 and (split_named(name) == "train" or " " in name))
 
 
 def _unrepeated(path: Folder) -> Folder:

@@ -1,11 +1,10 @@
 """What the names of files, folders, arrays and columns say."""
 
 import re
-from collections.abc import Iterable
 
 _SPLITS = {
     **dict.fromkeys(("train", "training", "trainset", "traindata", "trainval"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "validate", "dev", "valset", "validset"), "valid"),
+    **dict.fromkeys(("val", "valid", "validation", "validate", "dev", "eval", "valset", "validset"), "valid"),
     **dict.fromkeys(("test", "testing", "testset", "testdata", "t10k"), "test"),
     **dict.fromkeys(("unlabelled", "unlabeled"), "unlabelled"),
 }
@@ -32,12 +31,6 @@ def split_named(name: str) -> str | None:
 def split_of(path: str) -> str | None:
     """From the file's name, else from the nearest folder that names a split."""
     return next(filter(None, map(split_named, reversed(path.split("/")))), None)
-
-
-def without(name: str, dropped: Iterable[str] = ()) -> tuple[str, ...]:
-    """A name's words, less some."""
-    dropped = set(dropped)
-    return tuple(word for word in words(name) if word not in dropped)
 
 
 def is_emnist(path: str) -> bool:

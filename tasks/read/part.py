@@ -43,7 +43,7 @@ class Part:
 
     labelled: bool
 
-    blocks: Callable[[Size | None], Iterator[Block]]
+    blocks: Callable[[Size], Iterator[Block]]
     """Takes the size to decode pictures to. Arrays come as they are."""
 
     sizes: Sequence[Size]

@@ -109,7 +109,7 @@ def _row_splits(table: Table, column: int, rows: Rows) -> list[str]:
 
 
 def _blocks(
-    table: Table, roles: Roles, shape: Shape | None, split: str | None, size: Size | None
+    table: Table, roles: Roles, shape: Shape | None, split: str | None, size: Size
 ) -> Iterator[Block]:
     others = [column for column in (*roles.label, roles.id, roles.split) if column is not None]
     read_labels = _labeller(table, roles.label)

@@ -93,6 +93,11 @@ def _gaps(splits: np.ndarray, labels: np.ndarray, classes: Sequence[str], scored
         raise DigitflowError(
             "No image can be held out for scoring, since no class has two different ones. Add more."
         )
+    if len({*untrained, *unscored}) == len(classes):
+        raise DigitflowError(
+            f"Train and {SPLITS[scored]} have no class in common: train has {listed(unscored)}, and "
+            f"{SPLITS[scored]} has {listed(untrained)}.\nGive the classes the same names in both."
+        )
     notes = []
     if untrained:
         notes.append(f"Class {listed(untrained, 10)}: no training image is left, so no model can predict it.")

@@ -1,5 +1,6 @@
 """Unpacks every archive in the source, and those inside them, within the limits."""
 
+import filecmp
 import posixpath
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -93,44 +94,54 @@ class _Unpacker:
                     continue
                 if member.link:
                     links[name] = posixpath.join(folder, member.link)
-                elif is_picture(name):
+                elif member.open and is_picture(name):
                     self._add_picture(archive, name, member)
-                else:
+                elif member.open:
                     self._add_file(archive, name, member, depth)
         self._follow(archive, links)
 
     def _add_picture(self, archive: str, name: str, member: Member) -> None:
-        if not member.open:
-            return
         start = self._pictures.tell()
-        with member.open() as stream:
-            self._pictures.writelines(self._room.chunks(archive, stream))
+        self._copy(archive, member, self._pictures)
         picture = File(self._pack, start, self._pictures.tell() - start)
         # People unpack an archive where it lies, with or without a folder of its name, and keep both.
         places = (name, posixpath.join(posixpath.dirname(archive), member.name))
-        if twin := next((self._source[place] for place in places if place in self._source), None):
-            self._pictures.flush()
-            if twin.read_bytes() == picture.read():
-                return
-            raise DigitflowError(
-                f"{archive} and the folder beside it both hold {member.name}, and the two differ.\n"
-                "Give the one that you mean as the source."
-            )
-        self.files[name] = picture
+        self._keep(archive, next((place for place in places if place in self._source), name), picture)
 
     def _add_file(self, archive: str, name: str, member: Member, depth: int) -> None:
-        if not member.open:
-            return
         self._written += 1
         path = self._out / f"{self._written}.bin"
-        with member.open() as stream, path.open("wb") as file:
-            file.writelines(self._room.chunks(archive, stream))
+        with path.open("wb") as file:
+            self._copy(archive, member, file)
         if is_packed(name, path):
             self.open(name, path, without_suffix(name), depth + 1)
             path.unlink()
+        elif member.name:
+            self._keep(archive, name, File(path))
         else:
-            self.files[f"{archive}/{member.name}" if member.name and name in self._source else name] = File(
-                path
+            self.files[name] = File(path)
+
+    def _copy(self, archive: str, member: Member, file: IO[bytes]) -> None:
+        assert member.open
+        with member.open() as stream:
+            file.writelines(self._room.chunks(archive, stream))
+
+    def _keep(self, archive: str, name: str, file: File) -> None:
+        """A second file of one name must be a copy of the first."""
+        twin = self.files.get(name) or (File(self._source[name]) if name in self._source else None)
+        if not twin:
+            self.files[name] = file
+            return
+        self._pictures.flush()
+        same = (
+            twin.read() == file.read()
+            if is_picture(name)
+            else filecmp.cmp(twin.path, file.path, shallow=False)
+        )
+        if not same:
+            raise DigitflowError(
+                f"{archive} holds a second {name}, and the two differ.\n"
+                "Remove one, or give the archive or folder that you mean as the source."
             )
 
     def _follow(self, archive: str, links: dict[str, str]) -> None:

@@ -10,12 +10,9 @@ import pandas as pd
 from ..ordering import natural
 from ..ranges import Range, span, with_slack
 from ..wording import counted, dimensions, listed
-from .scale import extent, suggested_range
+from .scale import DARKEST_WHITE, extent, suggested_range
 
 Reading = Mapping[str, Any]
-
-# Dividing by 255 once too often leaves white at 1/255.
-DARKEST_WHITE = 1.01 / 255
 
 
 @dataclass(frozen=True)
@@ -62,6 +59,12 @@ def image_checks(facts: pd.DataFrame, reading: Reading, bounds: Range) -> list[C
             outside,
             declare,
             lambda image: pixel(image.min_at, image.min, image.part),
+        ),
+        Check(
+            "No image was divided by 255 once more than the others",
+            gxe.ExpectColumnValuesToBeInSet(column="divided_again", value_set=[False]),
+            "are on another scale, as if they were divided by 255 once more than the others",
+            detail=lambda image: f": {span((image.min, image.max))}",
         ),
         Check(
             "Every image of a labelled split has a label",

@@ -1,5 +1,7 @@
 """What is worth knowing about the data, but no reason to stop."""
 
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -25,7 +27,7 @@ class Finding:
 
 def find(facts: pd.DataFrame, bounds: Range) -> list[Finding]:
     labelled = facts.loc[facts["label"].notna()]
-    return [*_repeats(labelled), *_looks(facts, bounds), *_balance(labelled)]
+    return [*_repeats(labelled), *_looks(facts, bounds), *_balance(labelled), *_spellings(labelled)]
 
 
 def _repeats(facts: pd.DataFrame) -> Iterator[Finding]:
@@ -48,7 +50,9 @@ def _repeats(facts: pd.DataFrame) -> Iterator[Finding]:
 
 
 def _pairs(sentence: str, name: str, images: pd.DataFrame, differing: str) -> Finding:
-    example = images.loc[images["hash"] == images["hash"].sort_index().iloc[0]].drop_duplicates(differing).head(2)
+    example = (
+        images.loc[images["hash"] == images["hash"].sort_index().iloc[0]].drop_duplicates(differing).head(2)
+    )
     pair = " and ".join(f"{origin} ({label})" for origin, label in example[["origin", "label"]].to_numpy())
     return Finding(f"{sentence}, such as {pair}.", f"{name}.csv", images)
 
@@ -88,3 +92,17 @@ def _balance(facts: pd.DataFrame) -> Iterator[Finding]:
         if missing := sorted(classes - set(labels.unique()), key=natural):
             which = "Class {} is" if len(missing) == 1 else "Classes {} are"
             yield Finding(f"{which.format(listed(missing, 10))} missing from {split}.")
+
+
+def _spellings(facts: pd.DataFrame) -> Iterator[Finding]:
+    """Such as Cat and cat, or 03 and 3. A single letter's case may well be its class."""
+    alike: dict[str, list[str]] = defaultdict(list)
+    for label in sorted(facts["label"].unique(), key=natural):
+        plain = unicodedata.normalize("NFKC", label)
+        if len(plain) > 1:
+            plain = " ".join(plain.casefold().split()).rstrip(".").lstrip("0") or "0"
+        alike[plain].append(label)
+    if groups := [" and ".join(labels) for labels in alike.values() if len(labels) > 1]:
+        yield Finding(
+            f"Some labels differ only in spelling, and count as separate classes: {'; '.join(groups[:3])}."
+        )

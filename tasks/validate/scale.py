@@ -8,6 +8,9 @@ import pandas as pd
 
 from ..ranges import USUAL, Range, span, usual_range, within
 
+# Dividing by 255 once too often leaves white at 1/255.
+DARKEST_WHITE = 1.01 / 255
+
 
 def find_range(
     facts: pd.DataFrame, parts: Sequence[Mapping[str, Any]], declared: Range | None
@@ -34,6 +37,12 @@ def clashing_parts(facts: pd.DataFrame) -> dict[int, str]:
     parts = [(part, some) for part, some in parts.items() if len(some) >= 3 or not some["eight_bit"].all()]
     odd = [(part, some) for part, some in parts[1:] if _differ(parts[0][1], some)]
     return {part: extent(some) for part, some in [parts[0], *odd]} if odd else {}
+
+
+def divided_again(facts: pd.DataFrame, bounds: Range) -> pd.Series:
+    """Which images have their white where a second division would put it, if others fill the range."""
+    white = (facts["max"] - bounds[0]) / (bounds[1] - bounds[0])
+    return ~facts["eight_bit"] & white.between(0.95 * DARKEST_WHITE, DARKEST_WHITE) & (white.max() > 0.5)
 
 
 def suggested_range(facts: pd.DataFrame, bounds: Range) -> str:

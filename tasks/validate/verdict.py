@@ -12,13 +12,13 @@ import pandas as pd
 from ..errors import DigitflowError, RejectedError, nearest
 from ..job import Job
 from ..ordering import natural
-from ..ranges import span
+from ..ranges import Range, span
 from ..spreadsheet import write_table
 from ..wording import counted, listed
 from .checks import Check, Reading, image_checks, own_check, set_checks, source_checks
 from .engine import Outcome, check, describe_suite, load_suite
 from .findings import find
-from .scale import clashing_parts, find_range
+from .scale import clashing_parts, divided_again, find_range
 
 Results = list[tuple[Check, Outcome]]
 
@@ -31,7 +31,7 @@ def run(job: Job) -> None:
     facts = _of_classes(every, job.settings["classes"])
     bounds, basis = find_range(facts, reading["parts"], job.settings["data.pixel_range"])
     odd = clashing_parts(facts)
-    facts = _with_checked_columns(facts, reading, list(odd)[1:])
+    facts = _with_checked_columns(facts, reading, bounds, list(odd)[1:])
     suite = job.settings["validate.suite"]
     own = [own_check(each) for each in load_suite(Path(suite))] if suite else []
 
@@ -70,13 +70,16 @@ def _of_classes(facts: pd.DataFrame, classes: Sequence[str] | None) -> pd.DataFr
     return facts.loc[facts["label"].isin(classes) | facts["label"].isna()]
 
 
-def _with_checked_columns(facts: pd.DataFrame, reading: Reading, odd: Sequence[int]) -> pd.DataFrame:
+def _with_checked_columns(
+    facts: pd.DataFrame, reading: Reading, bounds: Range, odd: Sequence[int]
+) -> pd.DataFrame:
     mismatched = [number for number, part in enumerate(reading["parts"]) if part["mismatch"]]
     sizes = facts.drop_duplicates("part").set_index("part")
     sound = facts["fault"].isna()
     return facts.assign(
         size=facts["part"].map(sizes["height"].astype(str) + "×" + sizes["width"].astype(str)),
         label_missing=sound & facts["label"].isna() & (facts["split"] != "unlabelled"),
+        divided_again=sound & divided_again(facts, bounds),
         counts_agree=~facts["part"].isin(mismatched),
         scale_agrees=~facts["part"].isin(odd),
         min=facts["min"].where(sound),

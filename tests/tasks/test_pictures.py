@@ -76,7 +76,7 @@ def claiming(width, height):
         (b"not a picture", "it is not a PNG"),
         (encoded(GREY)[:-60], "damaged or cut short"),
         (encoded(COLOUR, "JPEG")[:-60], "damaged or cut short"),
-        (claiming(26, 200), "damaged or cut short"),
+        (claiming(10_000, 10_000), "claims more pixels than the file can hold"),
         (claiming(11_000, 11_000), "more than 120,000,000 pixels"),
         (claiming(100_000, 100_000), "more than 120,000,000 pixels"),
     ],

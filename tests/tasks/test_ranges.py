@@ -15,6 +15,10 @@ def test_a_stray_value_is_not_a_new_scale(count, stray):
     assert usual_range(np.zeros(count), np.array([255] * (count - 1) + [stray])) == (0, 255)
 
 
+def test_however_many_images_reach_300_they_are_not_16_bit():
+    assert usual_range(np.zeros(50), np.array([254] + [300] * 49)) == (0, 255)
+
+
 def test_blank_images_do_not_narrow_the_range():
     assert usual_range(np.zeros(100), np.array([0] * 97 + [255] * 3)) == (0, 255)
 

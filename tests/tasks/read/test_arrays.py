@@ -12,7 +12,7 @@ from digitflow.tasks.errors import DigitflowError
 from digitflow.tasks.read import Data
 from digitflow.tasks.read.discover import discover
 from digitflow.tasks.unpacked import File
-from sources import IDX_CODES, digits, gzipped, idx, npz, read, texts, zipped
+from sources import IDX_CODES, csv, digits, gzipped, idx, npz, read, texts, zipped
 
 IMAGES, LABELS = digits(30)
 
@@ -99,7 +99,7 @@ def test_a_fuzzed_idx_file_is_read_or_refused_in_words(tmp_path):
             (tmp_path / name).write_bytes(each)
         try:
             for part in discover({name: File(tmp_path / name) for name in files}, Data()).parts:
-                assert sum(len(block.images) for block in part.blocks(None)) == part.count
+                assert sum(len(block.images) for block in part.blocks(part.sizes[0])) == part.count
             outcomes.add("read")
         except DigitflowError as error:
             assert "ubyte" in str(error)
@@ -141,6 +141,9 @@ def test_npz_as_people_write_it(tmp_path, arrays):
 
 def test_arrays_in_files_of_their_own(tmp_path):
     read(tmp_path, {"X_train.npy": npy(IMAGES), "y_train.npy": npy(LABELS)}).assert_holds(IMAGES, LABELS)
+    read(tmp_path, {"images.npy": npy(IMAGES), "labels.csv": csv(LABELS[:, None])}).assert_holds(
+        IMAGES, LABELS
+    )
     kuzushiji = {"kmnist-train-imgs.npz": npz(arr_0=IMAGES), "kmnist-train-labels.npz": npz(arr_0=LABELS)}
     assert read(tmp_path, kuzushiji).facts["label"] == texts(LABELS)
 

@@ -93,6 +93,12 @@ def test_a_folder_of_many_pictures_beside_the_splits_is_refused(tmp_path):
         places(tmp_path, ["train/a", "train/b", "test/a", "extra/a"])
 
 
+def test_a_class_with_the_name_of_a_split_needs_the_class_level(tmp_path):
+    with pytest.raises(DigitflowError, match=r"(?s)valid looks like a split.*data\.class_level=1"):
+        places(tmp_path, ["valid", "invalid"])
+    assert places(tmp_path, ["valid", "invalid"], class_level=1) == {"train valid": 3, "train invalid": 3}
+
+
 def test_a_stray_picture_is_left_out_and_named(tmp_path):
     got = read(
         tmp_path, class_folders(IMAGES, LABELS) | {"preview.png": PICTURES[0], "README.md": "# Digits"}

@@ -51,6 +51,10 @@ TEXTS = {
     "id and no header": lambda: FRAME.to_csv(header=False),
     "R's row names": lambda: FRAME.to_csv(index_label=False, quoting=2),
     "columns sorted as text": lambda: FRAME.sort_index(axis=1).to_csv(index=False),
+    "columns named for x and y": lambda: csv(
+        [["label", *(f"x{x}_y{y}" for y in range(28) for x in range(28))], *BARE]
+    ),
+    "labels as exponents": lambda: csv([f"{row[0]:.0E}", *row[1:]] for row in BARE),
     "title": lambda: "Digits, as exported on Monday\n\n" + csv(HEADED),
     "title in a spreadsheet": lambda: "Digits" + "," * 784 + "\n" + csv(BARE),
     "blank rows": lambda: "\n" + csv(HEADED[:9]) + "\n" + "," * 784 + "\n" + csv(HEADED[9:]) + "\n\n",
@@ -167,6 +171,23 @@ def test_labels_in_a_file_of_their_own(tmp_path, header):
     tables = {"X_train.csv": pd.DataFrame(FLAT), "y_train.csv": pd.DataFrame(LABELS)}
     files = {name: table.to_csv(index=False, header=header) for name, table in tables.items()}
     read(tmp_path, files).assert_holds(IMAGES, LABELS)
+
+
+@pytest.mark.parametrize("index", [{}, {"index_label": "id"}])
+def test_labels_in_another_order_are_matched_by_id(tmp_path, index):
+    labels = pd.DataFrame({"digit": LABELS, "writer": LABELS % 3})[::-1]
+    files = {
+        "X_train.csv": FRAME.drop(columns="label").to_csv(**index),
+        "y_train.csv": labels.to_csv(**index),
+    }
+    read(tmp_path, files).assert_holds(IMAGES, LABELS)
+
+
+@pytest.mark.parametrize("mark", ",.")
+def test_thousands_are_not_taken_for_decimals(tmp_path, mark):
+    rows = [[label, *(f"{257 * value:,}".replace(",", mark) for value in row)] for label, *row in BARE]
+    with pytest.raises(DigitflowError, match="either thousands or decimals"):
+        read(tmp_path, {"a.csv": csv(rows, ";")})
 
 
 def test_a_table_with_no_labels_cannot_be_trained_on(tmp_path):

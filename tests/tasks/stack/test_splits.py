@@ -69,6 +69,11 @@ def test_a_test_set_that_copies_train_is_refused():
         divided([0, 1, 2] * 2, [1, 2, 3] * 2, [TRAIN] * 3 + [TEST] * 3)
 
 
+def test_splits_that_name_their_classes_differently_are_refused():
+    with pytest.raises(DigitflowError, match="no class in common: train has a and b, and test has c"):
+        divided([0, 1, 2], splits=[TRAIN, TRAIN, TEST])
+
+
 def test_one_image_a_class_cannot_be_scored():
     with pytest.raises(DigitflowError, match="No image can be held out"):
         divided([0, 1, 2])

@@ -69,7 +69,7 @@ def test_names_that_no_disk_could_hold_stay_apart(tmp_path):
 def test_an_archive_beside_its_unpacked_copy_counts_once(tmp_path):
     pictures = {name: content for name, content in FILES.items() if name.endswith(".png")}
     assert unpacked(tmp_path, pictures | {"set.zip": zipped(pictures)}) == pictures
-    with pytest.raises(DigitflowError, match=r"both hold set/3/a\.png, and the two differ"):
+    with pytest.raises(DigitflowError, match=r"holds a second set/3/a\.png, and the two differ"):
         unpacked(tmp_path, pictures | {"set.zip": zipped({"set/3/a.png": b"edited"})})
 
 

@@ -137,6 +137,17 @@ def test_data_divided_by_255_twice(tmp_path):
     )
 
 
+def test_some_rows_divided_by_255_among_others_that_are_not(tmp_path):
+    message = refusal(tmp_path, arrays(np.concatenate([IMAGES[:25], IMAGES[25:] / 255])))
+    assert message.startswith("15 of 40 images are on another scale")
+    assert "a.npz/x_train[25]: 0..1\n" in message
+
+
+def test_labels_that_differ_only_in_spelling_are_reported(tmp_path):
+    labels = np.array(["3", "03", "Cat", "cat", "a", "A", "30", "dog"] * 5)
+    assert validated(tmp_path, arrays(labels=labels)).warnings.endswith("classes: 03 and 3; Cat and cat.")
+
+
 def test_standardised_data_is_told_the_range_to_declare(tmp_path):
     files = arrays((IMAGES / 255 - 0.1307) / 0.3081)
     assert refusal(tmp_path, files).endswith("--set data.pixel_range=-0.43,2.83")
