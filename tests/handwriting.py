@@ -148,6 +148,12 @@ def edge_of_the_page(sheet, rng):
     return sheet * drawing(rng.uniform(0.5, 0.9) * beyond)
 
 
+def pen_beside_it(sheet, rng):
+    sheet = np.pad(sheet, ((0, 0), (0, len(sheet) // 4), (0, 0)), constant_values=1)
+    rows, columns = _grid(sheet)
+    return sheet * drawing(0.9 * (np.abs(columns.max() - columns - 0.05 - 0.1 * rows) < 0.035) * (rows > 0.3))
+
+
 def boxed(sheet, rng):
     """The box of a form, or the outline of a canvas."""
     for width, level in ((rng.integers(8, 30), 1), (rng.integers(2, 5), 0.1), (rng.integers(0, 40), 1)):
@@ -221,5 +227,6 @@ KINDS = {
     "sheet on a desk": _photo_with(on_a_desk),
     "notebook on a desk": _photo_with(ruled, on_a_desk),
     "note on a desk": _photo_with(tinted, far_off_on_a_desk),
+    "pen beside it": lambda digit, rng: photo(strokes(digit, rng, fill=(0.45, 0.55)), rng, pen_beside_it),
     "chalk": lambda digit, rng: 1 - photo(strokes(digit, rng), rng, specks),
 }

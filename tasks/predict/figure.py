@@ -23,7 +23,7 @@ def find_figure(picture: np.ndarray) -> np.ndarray | None:
     chief = marks.numbered == marks.best
     strength = float(np.quantile(dark[chief], 0.9))
     is_soft = marks.crispness[marks.best] < 0.25 * strength * np.median(page.grey)
-    is_shadow = is_soft and (marks.merit.max() < _LEAST_IF_SOFT or border(chief).any())
+    is_shadow = is_soft and (marks.merit.max() < _LEAST_IF_SOFT or border(chief).mean() > 0.05)
     if is_shadow or strength < max(FAINTEST, 1.5 * page.noise):
         return None
 
@@ -40,8 +40,9 @@ def _together(marks: Marks, dark: np.ndarray, chief: int) -> np.ndarray:
     """The chief mark and those that belong with it: the weightier they are, the further they may lie."""
     weights = np.bincount(marks.numbered.ravel(), dark.ravel() ** 2)
     weights *= np.minimum(1, marks.crispness / (marks.crispness[chief] or 1)) ** 2
-    # A pen that skips leaves dashes, each at least a dab of the same ink.
     pen = marks.width[chief]
+    weights[marks.width > 3 * pen] = 0  # Not written with this pen, and perhaps the pen itself.
+    # A pen that skips leaves dashes, each at least a dab of the same ink.
     is_dash = weights > 0.3 * pen**2 * weights[chief] / marks.area[chief]
     skip = is_dash * min(max(3 * pen, 0.025 * max(dark.shape)), 0.05 * max(dark.shape))
     chosen = np.arange(len(weights)) == chief

@@ -16,7 +16,7 @@ _TRIAL_SIZE = 224
 _WINDOWS = (1 / 24, 1 / 8, 1 / 3)
 _LEVELS = (0.5, 0.2)
 _DARK_INK_ODDS = 1.3
-_THUMBNAIL = 48
+_CONTRAST_ODDS = 3
 _ROUGHEST = 0.25
 
 
@@ -76,13 +76,17 @@ def _clearest_channel(picture: np.ndarray) -> np.ndarray:
 
 def _find_ink(grey: np.ndarray) -> tuple[bool, Marks]:
     """Whether the ink is lighter than the ground, and its marks. The polarity with the best mark wins."""
-    if max(grey.shape) <= _THUMBNAIL:
-        # Here the gaps between strokes look like strokes, but there is no room for a desk or a frame.
-        ground = (np.median(border(grey)) + grey[[0, 0, -1, -1], [0, -1, 0, -1]].mean()) / 2
-        is_light = bool(ground < (grey.min() + grey.max()) / 2)
-        return is_light, _best_marks(1 - grey if is_light else grey)
+    ground, odds = float(np.median(grey[[0, 0, -1, -1], [0, -1, 0, -1]])), _DARK_INK_ODDS
+    if _is_plain(grey, ground):
+        # The gaps between bold strokes look like strokes too, but they have the ground's own colour.
+        odds = _CONTRAST_ODDS if ground > grey.mean() else 1 / _CONTRAST_ODDS
     dark, light = _best_marks(grey), _best_marks(1 - grey)
-    return (True, light) if light.merit.max() > _DARK_INK_ODDS * dark.merit.max() else (False, dark)
+    return (True, light) if light.merit.max() > odds * dark.merit.max() else (False, dark)
+
+
+def _is_plain(grey: np.ndarray, ground: float) -> bool:
+    """Whether much of the border has just this shade, as in a drawing but not in a photo."""
+    return bool(np.mean(np.abs(border(grey) - ground) < 0.005) > 0.3)
 
 
 def _best_marks(grey: np.ndarray) -> Marks:
@@ -96,10 +100,9 @@ def _best_marks(grey: np.ndarray) -> Marks:
 def _paper(grey: np.ndarray, window: float) -> np.ndarray:
     """What is left when all dark marks narrower than that share of the picture are closed over."""
     size = max(5, round(window * max(grey.shape)) | 1)
-    ground = np.quantile(border(grey), 0.9)
+    ground = float(np.quantile(border(grey), 0.9))
     # Past its edges a drawing is empty, but a photo's shadows go on.
-    is_drawing = np.mean(np.abs(border(grey) - ground) < 0.005) > 0.3
-    edge = size // 2
+    edge, is_drawing = size // 2, _is_plain(grey, ground)
     padded = np.pad(grey, edge, constant_values=ground) if is_drawing else np.pad(grey, edge, "edge")
     # Smoothed, the grain does not lift the paper; sharp, the edge of a page does not pass for a line.
     both = np.stack([padded, ndimage.gaussian_filter(padded, max(grey.shape) / 300)])

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 from scipy import ndimage
 
 import handwriting
@@ -62,6 +62,13 @@ def test_a_bold_one_cropped_to_its_ink_is_not_blank():
     bar = Image.new("L", (24, 180)).rotate(-5, expand=True, fillcolor=255)
     rows, columns = np.nonzero(adapted(bar)[..., 0] > 127)
     assert np.ptp(rows) > 17 and np.ptp(columns) < 7
+
+
+def test_the_hole_in_a_fat_zero_is_not_taken_for_a_stroke():
+    canvas = Image.new("L", (280, 280))
+    ImageDraw.Draw(canvas).ellipse((80, 10, 200, 270), outline=255, width=45)
+    image = adapted(canvas)[..., 0]
+    assert image[14, 14] < 64 < min(image[14, :14].max(), image[14, 15:].max())
 
 
 def test_a_negative_is_only_inverted():
