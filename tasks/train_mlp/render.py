@@ -59,7 +59,7 @@ def run(job: Job) -> None:
     plates = [
         *_weights(raw[order], added[order], noisy),
         _voters(survey, table, added if noisy else raw, noisy),
-        _evidence(survey, raw),
+        _evidence(survey, raw, noisy),
         training_curves(folder),
     ]
     save_plates(job, plates)
@@ -160,7 +160,7 @@ def _voters(survey: _Survey, table: np.ndarray, units: np.ndarray, noisy: bool) 
     )
 
 
-def _evidence(survey: _Survey, units: np.ndarray) -> Plate:
+def _evidence(survey: _Survey, units: np.ndarray, noisy: bool) -> Plate:
     """The mean gradient of each class's score on its images, for a change of one deviation in each pixel.
 
     Without that scale, the untrained weights of pixels that never change would drown the rest.
@@ -176,6 +176,7 @@ def _evidence(survey: _Survey, units: np.ndarray) -> Plate:
         "Every unit's weights, times its second-layer weight and how often it fires on the class, and faded "
         "where pixels hardly vary. A bright pixel raises the class's score where this is positive. "
         + signed_legend(units.shape[-1])
+        + (" The grain is the random start, which still sways the answers." if noisy else "")
         + some_of(len(gradients), len(survey.names)),
         f"For each of {len(gradients)} classes, the pixels that count for it and against it.",
         key=key,
