@@ -36,11 +36,11 @@ def decode(content: bytes, size: Size | None = None) -> tuple[np.ndarray, Size]:
         with warnings.catch_warnings(action="ignore"):
             picture, found = _open(content)
             if size:
-                picture.draft(None, (2 * max(size),) * 2)
+                picture.draft(None, (2 * max(size), 2 * max(size)))
             ImageOps.exif_transpose(picture, in_place=True)
             picture = _simplified(picture)
         if size and size != found:
-            picture = picture.resize(size[::-1], Image.Resampling.BILINEAR)
+            picture = _resize(picture, size)
     except UnreadableError:
         raise
     except Exception as error:  # Pillow's decoders raise errors of many kinds.
@@ -58,15 +58,21 @@ def measure(content: bytes) -> Size | None:
         return None
 
 
-def resize(image: np.ndarray, size: Size) -> np.ndarray:
-    """For pixels on any scale, in the same way as `decode`."""
-    planes = (Image.fromarray(plane) for plane in np.moveaxis(image, -1, 0))
-    return np.dstack([np.asarray(plane.resize(size[::-1], Image.Resampling.BILINEAR)) for plane in planes])
+def resized(images: np.ndarray, size: Size) -> np.ndarray:
+    """Images (count, height, width, channels) on any scale, in the same way as `decode`."""
+    if images.shape[1:3] == size:
+        return images
+    planes = np.moveaxis(images, -1, 1).reshape(-1, *images.shape[1:3])
+    planes = np.array([np.asarray(_resize(Image.fromarray(plane), size)) for plane in planes])
+    return np.moveaxis(planes.reshape(len(images), -1, *size), 1, -1)
 
 
 def conformed(content: bytes, schema: Schema) -> np.ndarray:
     """A picture as the pipeline would store it in a dataset of this schema."""
     pixels = with_channels(decode(content, schema.shape[:2])[0], schema.shape[2])
+    low, high = schema.pixel_range
+    if 0 <= low <= pixels.min() and pixels.max() <= high <= 255:  # Saved on a narrower scale, such as 0..16.
+        return pixels
     return rescaled(pixels, (0, 255), schema.pixel_range)
 
 
@@ -76,6 +82,10 @@ def with_channels(images: np.ndarray, channels: int) -> np.ndarray:
         return np.broadcast_to(images, (*images.shape[:-1], channels))
     grey = (images @ _LUMA)[..., None]
     return grey.round().astype(np.uint8) if images.dtype == np.uint8 else grey
+
+
+def _resize(picture: Image.Image, size: Size) -> Image.Image:
+    return picture.resize((size[1], size[0]), Image.Resampling.BILINEAR)
 
 
 def _open(content: bytes) -> tuple[Image.Image, Size]:

@@ -1,4 +1,4 @@
-"""The pixels that `read` writes and `stack` reads: one NumPy record after another, in the order of the facts."""
+"""The pixels that `read` writes and `stack` reads: NumPy records, in the order of the facts."""
 
 from collections.abc import Iterator
 from typing import IO

@@ -1,4 +1,4 @@
-"""Writes images in the formats that users have, and takes a source through untar, read, validate and stack."""
+"""Writes images in the formats that users have, and takes them through untar, read, validate and stack."""
 
 import gzip
 import io
@@ -10,11 +10,11 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import mnist
 import numpy as np
 import pyarrow.parquet as pq
 from PIL import Image
 
+import mnist
 from digitflow.flows.dag import STAGES
 from digitflow.flows.settings import Settings, nest
 from digitflow.tasks.dataset import load_schema, load_split

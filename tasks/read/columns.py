@@ -167,7 +167,7 @@ def _label_is_first(table: Table, numbers: list[int]) -> bool:
     if low >= 0.3 and min(first, last) > 1 and max(first, last) >= 2 * min(first, last):
         return first < last
     raise DigitflowError(
-        f"{table.name} has one column more than its pixels, and either its first or its last could be the label.\n"
+        f"{table.name} has one column more than its pixels, and its first or its last could be the label.\n"
         "Say which with --set data.label=first or --set data.label=last."
     )
 

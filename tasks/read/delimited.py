@@ -135,7 +135,7 @@ class Delimited:
     def _read_numbers(
         self, text: bytes, pixels: Sequence[int], others: Sequence[int]
     ) -> tuple[pa.Table, np.ndarray, dict[int, Fault]]:
-        """Tries the quickest type first. Cells are looked at one by one only to name those that are no numbers."""
+        """Tries the quickest type first. Cells are taken one by one only to name the bad ones."""
         for kind in (pa.uint8(), pa.float32()):
             try:
                 table = self._read(text, pixels, others, kind)
@@ -147,10 +147,8 @@ class Delimited:
         values, faults = np.zeros((len(table), len(pixels)), np.float32), {}
         for place, column in reversed(list(enumerate(pixels))):
             coded = table.column(place).combine_chunks().dictionary_encode()
-            cells, codes = (
-                [_loose(cell).strip() for cell in coded.dictionary.to_pylist()],
-                coded.indices.to_numpy(),
-            )
+            cells = [_loose(cell).strip() for cell in coded.dictionary.to_pylist()]
+            codes = coded.indices.to_numpy()
             values[:, place] = np.array([to_number(cell) for cell in cells])[codes]
             for row in np.flatnonzero(np.isnan(values[:, place])).tolist():
                 where = self.names[column] or column + 1
@@ -174,11 +172,12 @@ class Delimited:
 
 
 def _grouped_number(rows: Sequence[Sequence[str]]) -> str | None:
-    """One such as 12,850, if the rows hold only those and many plain whole numbers."""
+    """One such as 12,850, if the pixels are a mix of only those and plain whole numbers."""
+    rows = [row[2:-2] for row in rows]  # Less the id and the label.
     marked = [cell for cell in set().union(*rows) if is_number(cell) and not cell.lstrip("+-").isdigit()]
     if len(marked) < 5 or not all(map(_GROUPED.fullmatch, marked)):
         return None
-    return max(marked) if sum(cell.isdigit() for row in rows for cell in row) > 3 * len(rows) else None
+    return max(marked) if any(cell.isdigit() for row in rows for cell in row) else None
 
 
 def _loose(content: bytes) -> str:

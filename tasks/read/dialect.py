@@ -11,6 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from ..errors import DigitflowError
+from ..wording import counted
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
@@ -48,8 +49,9 @@ class Dialect:
 
     def __str__(self) -> str:
         decimal = " with decimal commas" if self.decimal == "," else ""
-        titles = f", {self.titles} title line{'s' * (self.titles > 1)} skipped" if self.titles else ""
-        return f"separated by {SEPARATORS[self.separator]}{decimal}, {'a' if self.header else 'no'} header{titles}"
+        header = "a header" if self.header else "no header"
+        titles = f", {counted(self.titles, 'title line')} skipped" if self.titles else ""
+        return f"separated by {SEPARATORS[self.separator]}{decimal}, {header}{titles}"
 
 
 def find_dialect(name: str, path: Path, header: bool | None) -> Dialect | None:

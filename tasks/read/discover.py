@@ -98,7 +98,8 @@ def _check_one_set(parts: Sequence[Part], found: Sorted) -> None:
     if has_class_folders(found.pictures):
         home = min(found.pictures).rpartition("/")[0]
         raise DigitflowError(
-            f"The source holds more than one dataset: {parts[0].name}, and folders of pictures such as {home}.\n"
+            f"The source holds more than one dataset: {parts[0].name}, and the pictures in {home} and "
+            "beside it.\n"
             f"{_CHOOSE}, such as “{parts[0].name}” or “*{posixpath.splitext(min(found.pictures))[1]}”."
         )
     splits: dict[object, dict[tuple[str, ...], str]] = defaultdict(dict)

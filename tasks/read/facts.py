@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ..pictures import Size, resize, with_channels
+from ..pictures import Size, resized, with_channels
 from .part import Block, Fault, Part
 
 FACTS = pa.schema(
@@ -44,8 +44,8 @@ def examine(
     flat, rows = images.reshape(len(images), -1), np.arange(len(images))
     min_at, max_at = flat.argmin(axis=1), flat.argmax(axis=1)
     sizes = block.sizes or [images.shape[1:3]] * len(images)
-    if size and size != images.shape[1:3]:
-        images = np.array([resize(image, size) for image in images])
+    if size:
+        images = resized(images, size)
     if grey:
         images = with_channels(images, 1)
     colour, eight_bit = _has_colour(images), _is_eight_bit(images)

@@ -46,7 +46,7 @@ def has_class_folders(names: Iterable[str]) -> bool:
 def _place(
     folders: Mapping[str, Folder], listings: Sequence[Listing], data: Data
 ) -> tuple[dict[str, Place], str]:
-    """Each picture's split and label, and what gave the labels. Folders win over a table that agrees with them."""
+    """Each picture's split and label, and what gave the labels. Folders win over a table that agrees."""
     counts = Counter(folders.values())
     splits = find_splits(counts, data.class_level)
     by_folder, doubt = {}, None
@@ -83,9 +83,10 @@ def _check_agreement(by_folder: Mapping[str, Place], entries: Mapping[str, Entry
             labels[by_folder[name].label][entries[name].label] += 1
     agreeing = sum(max(each.values()) for each in labels.values())
     if agreeing < 0.8 * sum(each.total() for each in labels.values()):
+        table = min(entry.listing for entry in entries.values())
         raise DigitflowError(
-            f"The folders and {min(entry.listing for entry in entries.values())} sort the pictures into different "
-            "classes.\nUse the folders with --set data.class_level=1, or the table with --set data.label=COLUMN."
+            f"The folders and {table} sort the pictures into different classes.\n"
+            "Use the folders with --set data.class_level=1, or the table with --set data.label=COLUMN."
         )
 
 

@@ -52,7 +52,13 @@ def sort_files(files: Mapping[str, File], data: Data) -> Sorted:
                 _add(found, name, files[name].path, data)
         except DigitflowError as error:
             found.broken[name] = str(error)
+        except OSError as error:
+            found.broken[name] = cannot_open(name, error)
     return found
+
+
+def cannot_open(name: str, error: OSError) -> str:
+    return f"Cannot read {name}: {error.strerror}."
 
 
 def _add(found: Sorted, name: str, path: Path, data: Data) -> None:

@@ -1,6 +1,5 @@
 """Labels as text, the same whichever format held them."""
 
-import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -10,7 +9,7 @@ import numpy as np
 
 from ..errors import DigitflowError
 from ..wording import counted, listed
-from .names import label_rank
+from .names import common_start, label_rank
 
 _WHOLE = re.compile(r"[+-]?[0-9]{1,15}(?!,000$)([.,]0+|([.,][0-9]+)?[eE][+-][0-9]{2})")
 _FLAGS = {"0": 0, "1": 1, "false": 0, "true": 1}
@@ -54,7 +53,8 @@ def is_one_hot(rows: np.ndarray) -> bool:
 def from_one_hot(rows: np.ndarray, names: Sequence[str] | None = None) -> list[str | None]:
     """A row with no 1, or with several, has no label."""
     names = names or [str(place) for place in range(rows.shape[1])]
-    return [names[place] if hot else None for place, hot in zip(rows.argmax(1), _is_hot(rows), strict=True)]
+    places: list[int] = rows.argmax(axis=1).tolist()
+    return [names[place] if hot else None for place, hot in zip(places, _is_hot(rows), strict=True)]
 
 
 def flags(cells: Iterable[Any]) -> list[int]:
@@ -66,14 +66,14 @@ def one_hot_names(columns: Sequence[str]) -> list[str] | None:
     """`label_cat` and `label_dog` stand for cat and dog. Columns that are only numbered count from 0."""
     if not all(columns) or (all(name.isdigit() for name in columns) and int(columns[0]) >= 64):
         return None
-    shared = os.path.commonprefix(list(columns))
+    shared = "".join(common_start(columns))
     numbered = all(name.removeprefix(shared.rstrip("0123456789")).isdigit() for name in columns)
     prefix = shared.rstrip("0123456789") if numbered else re.sub(r"[^_ .=:-]*$", "", shared)
     return [composed(name.removeprefix(prefix)) or name for name in columns]
 
 
 def composed(name: str) -> str:
-    """One spelling for what looks the same: macOS writes é as two characters, and web pages have their own space."""
+    """One spelling for what looks the same. macOS, for one, writes é as two characters."""
     return unicodedata.normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ")
 
 

@@ -1,6 +1,5 @@
 """Works out which of a picture's folders names its split, and which its class."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
@@ -10,12 +9,13 @@ from typing import NamedTuple
 from ..errors import DigitflowError
 from ..wording import listed
 from .labels import composed
-from .names import split_named
+from .names import common_start, split_named
 
 Folder = tuple[str, ...]
 
 _BATCH = re.compile(
-    r"(19|20)\d\d[-_. ]?(w?[0-5]\d|q[1-4])|\d\d?[-_. ]\d\d?[-_. ](19|20)\d\d|^(batch|part|shard|session|upload)",
+    r"(19|20)\d\d[-_. ]?(w?[0-5]\d|q[1-4])|\d\d?[-_. ]\d\d?[-_. ](19|20)\d\d"
+    r"|^(batch|part|shard|session|upload)",
     re.IGNORECASE,
 )
 _MOST_STRAYS = 0.1
@@ -60,7 +60,7 @@ def find_classes(
     paths: dict[str | None, dict[Folder, Folder]] = defaultdict(dict)
     for folder, (split, path) in splits.items():
         paths[split][folder] = tuple(map(composed, path))
-    wrapper = len(os.path.commonprefix([path for each in paths.values() for path in each.values()]))
+    wrapper = len(common_start(path for each in paths.values() for path in each.values()))
     places: dict[Folder, Place] = {}
     for split, folders in paths.items():
         if class_level:
@@ -115,7 +115,7 @@ def _without_strays(paths: dict[Folder, Folder], counts: Mapping[Folder, int]) -
         depths[len(path)] += counts[folder]
     depth, held = depths.most_common(1)[0]
     main = {folder: path for folder, path in paths.items() if len(path) == depth}
-    home = tuple(os.path.commonprefix(list(main.values())))
+    home = common_start(main.values())
     above = {path[:level] for path in main.values() for level in range(depth)}
     few = held >= (1 - _MOST_STRAYS) * depths.total() or depths.total() - held <= 2
     for folder, path in sorted(paths.items()):
@@ -140,8 +140,9 @@ def _without_holders(places: dict[Folder, Place]) -> dict[Folder, Place]:
 
 
 def _ambiguous(problem: str, folder: Folder) -> NestingError:
+    where = "/".join(folder) or "the top folder"
     return NestingError(
-        f"The nesting of the folders is ambiguous: a picture in {'/'.join(folder) or 'the top folder'} {problem}.\n"
-        "Say which folder names the class with --set data.class_level=1 (the one that holds the picture) or 2 "
-        "(the one above), or choose the pictures with --set data.files=PATTERN."
+        f"The nesting of the folders is ambiguous: a picture in {where} {problem}.\n"
+        "Say which folder names the class with --set data.class_level=1 (the one that holds the picture) "
+        "or 2 (the one above), or choose the pictures with --set data.files=PATTERN."
     )

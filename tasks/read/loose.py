@@ -12,7 +12,7 @@ from ..dataset import Schema
 from ..errors import DigitflowError
 from ..job import no_progress
 from ..ordering import natural
-from ..pictures import resize, with_channels
+from ..pictures import resized, with_channels
 from ..ranges import FAINT, Range, rescaled, span, usual_range, within
 from ..unpacked import File, load_files
 from ..untar.archives import is_packed
@@ -20,7 +20,7 @@ from ..untar.unpack import unpack
 from . import Data
 from .arrays import image_parts
 from .facts import narrowed
-from .kinds import FORMATS, sort_files
+from .kinds import FORMATS, cannot_open, sort_files
 from .part import Part
 from .tables import table_parts
 
@@ -56,8 +56,10 @@ def read_loose(source: Mapping[str, Path], schema: Schema, data: Data) -> Iterat
         for name, path in source.items():
             try:
                 files |= _opened(name, path, Path(scratch), data)
-            except (DigitflowError, OSError) as error:
+            except DigitflowError as error:
                 yield Unusable(str(error))
+            except OSError as error:
+                yield Unusable(cannot_open(name, error))
         nothing = bool(files)
         for item in _items(files, schema, data):
             nothing = False
@@ -77,7 +79,10 @@ def _opened(name: str, path: Path, scratch: Path, data: Data) -> dict[str, File]
 def _items(files: Mapping[str, File], schema: Schema, data: Data) -> Iterator[Item]:
     found = sort_files(files, data)
     for name in sorted(found.pictures, key=natural):
-        yield Photo(name, found.pictures[name].read())
+        try:
+            yield Photo(name, found.pictures[name].read())
+        except OSError as error:
+            yield Unusable(cannot_open(name, error))
     yield from map(Unusable, found.broken.values())
     if len(files) == 1:
         yield from map(Unusable, found.unread.values())
@@ -101,12 +106,8 @@ def _images(part: Part, schema: Schema, data: Data) -> Iterator[Item]:
         faults |= {row: fault.detail for row, fault in (gaps | block.faults).items()}
         yield from (Unusable(f"{block.origins[row]}: {faults[row]}") for row in sorted(faults))
         if kept := [row for row in range(len(pixels)) if row not in faults]:
-            pixels = (
-                pixels[kept]
-                if pixels.shape[1:3] == size
-                else np.array([resize(pixels[row], size) for row in kept])
-            )
-            pixels = rescaled(with_channels(pixels, schema.shape[2]), bounds, schema.pixel_range)
+            pixels = with_channels(resized(pixels[kept], size), schema.shape[2])
+            pixels = rescaled(pixels, bounds, schema.pixel_range)
             yield Images([block.origins[row] for row in kept], pixels)
 
 

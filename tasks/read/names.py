@@ -1,6 +1,8 @@
 """What the names of files, folders, arrays and columns say."""
 
 import re
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 _SPLITS = {
     **dict.fromkeys(("train", "training", "trainset", "traindata", "trainval"), "train"),
@@ -31,6 +33,12 @@ def split_named(name: str) -> str | None:
 def split_of(path: str) -> str | None:
     """From the file's name, else from the nearest folder that names a split."""
     return next(filter(None, map(split_named, reversed(path.split("/")))), None)
+
+
+def common_start(names: Iterable[Sequence[str]]) -> tuple[str, ...]:
+    """The letters that some names all begin with, or the folders that some paths do."""
+    shared = takewhile(lambda items: len(set(items)) == 1, zip(*names, strict=False))
+    return tuple(items[0] for items in shared)
 
 
 def is_emnist(path: str) -> bool:

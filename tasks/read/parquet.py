@@ -63,12 +63,9 @@ class Parquet:
 
     def rows(self, pixels: Sequence[int], others: Sequence[int]) -> Iterator[Rows]:
         kind, length = self.kind(pixels[0]), len(pixels)
-        if len(pixels) > 1 and (
-            wrong := [each for each in pixels if self.kind(each) not in ("number", "empty")]
-        ):
-            raise DigitflowError(
-                f"{self.name}, column {self.names[wrong[0]]}, holds {self._schema.field(wrong[0]).type}, not numbers."
-            )
+        wrong = [self._schema.field(each) for each in pixels if self.kind(each) not in ("number", "empty")]
+        if wrong and len(pixels) > 1:
+            raise DigitflowError(f"{self.name}, column {wrong[0].name}, holds {wrong[0].type}, not numbers.")
         if kind == "list":
             length = Counter(each.size for each in self.sample(pixels[0])).most_common(1)[0][0]
         step = _PICTURES_AT_ONCE if kind == "picture" else block_length(length)

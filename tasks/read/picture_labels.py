@@ -83,7 +83,7 @@ def _entries(listing: Listing, index: _Index, stated: str | None) -> Iterator[tu
 
 
 def _naming_column(listing: Listing, index: _Index) -> int | None:
-    """The one that names the pictures. Bare numbers may match by chance, so names with a suffix come first."""
+    """The one that names the pictures. Bare numbers may match by chance, so suffixes count most."""
     sample = listing.rows[:: 1 + len(listing.rows) // _SAMPLED]
     merits = []
     for cells in zip(*sample, strict=True):

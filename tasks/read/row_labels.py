@@ -28,10 +28,11 @@ def with_row_labels(part: Part, listings: Sequence[Listing], stated: str | None)
     columns = {column: cells for column, cells in enumerate(zip(*body, strict=True)) if any(cells)}
     unique = set(ids) if len(set(ids)) == len(ids) else None
     key = next((column for column in columns if set(columns[column]) == unique), None)
-    keys = () if key is None else columns.pop(key)
+    keys: Sequence[str] = () if key is None else columns.pop(key)
     labels = listing.labels(header, columns, stated) or []
     if len(keys) == len(labels) == len(ids):
-        labels = list(map(dict(zip(keys, labels, strict=True)).get, ids))
+        by_id: dict[str, str | None] = dict(zip(keys, labels, strict=True))
+        labels = [by_id[each] for each in ids]
     return replace(
         part,
         labelled=True,

@@ -83,7 +83,7 @@ def _square(name: str, count: int, sample: np.ndarray) -> tuple[int, ...]:
     if not (count % 3 == 0 and (side := _side(count // 3))):
         raise DigitflowError(
             f"{name} has {count:,} pixel values an image, which make no square.\n"
-            "State the shape with --set data.shape=HEIGHT,WIDTH, or the label's column with --set data.label=NAME."
+            "State the shape with --set data.shape=HEIGHT,WIDTH, or the label with --set data.label=NAME."
         )
     interleaved = _roughness(Shape(side, side, 3).arrange(sample))
     planar = _roughness(Shape(side, side, 3, planar=True).arrange(sample))
@@ -103,7 +103,8 @@ def _roughness(images: np.ndarray) -> float:
 
 def _check_width(name: str, side: int, sample: np.ndarray) -> None:
     """256 values may be 8×32. A value is most like the one a whole row further on, which shows the width."""
-    values = np.nan_to_num(sample[:64].reshape(-1, side * side).astype(np.float32), posinf=0, neginf=0)
+    count = side * side
+    values = np.nan_to_num(sample[:64].reshape(-1, count).astype(np.float32), posinf=0, neginf=0)
 
     def is_row(width: int, margin: float) -> bool:
         less, at, more = (
@@ -111,10 +112,11 @@ def _check_width(name: str, side: int, sample: np.ndarray) -> None:
         )
         return bool(at < margin * min(less, more))
 
-    widths = [width for width in range(4, side * side // 4 + 1) if side * side % width == 0]
-    if len(values) >= 10 and side > 4 and not is_row(side, 1):
-        if width := next((width for width in widths if is_row(width, 0.9)), None):
+    if len(values) < 10 or side <= 4 or is_row(side, 1):
+        return
+    for width in range(4, count // 4 + 1):
+        if count % width == 0 and is_row(width, 0.9):
             raise DigitflowError(
-                f"{name} has {side * side:,} pixels an image, which look more like {side * side // width}×{width} "
-                f"than {side}×{side}.\nState the shape with --set data.shape=HEIGHT,WIDTH."
+                f"{name} has {count:,} pixels an image, which look more like {count // width}×{width} than "
+                f"{side}×{side}.\nState the shape with --set data.shape=HEIGHT,WIDTH."
             )

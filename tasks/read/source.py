@@ -1,4 +1,4 @@
-"""Writes the pixels, facts.parquet with a row for each image, and reading.json on how they were understood."""
+"""Writes the pixels, facts.parquet with a row for each image, and reading.json on how they were read."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -58,8 +58,8 @@ def _by_split(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
         if not part.labelled and (part.split == "train" or not any(each.labelled for each in parts)):
             raise DigitflowError(
                 f"{part.name} has no labels, so there are fewer than two classes to learn.\n"
-                "Training needs two or more class folders, a labels file beside the images, or a label column, "
-                "which --set data.label=NAME can name."
+                "Training needs two or more class folders, a labels file beside the images, or a label "
+                "column, which --set data.label=NAME can name."
             )
     splits = [part.split or "train" if part.labelled else "unlabelled" for part in parts]
     first = min(splits, key=order.index)

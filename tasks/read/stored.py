@@ -99,7 +99,8 @@ def _whole(array: Array, size: int) -> Array:
     if claimed != held:
         raise DigitflowError(
             f"{array.name} is {'cut short' if claimed > held else 'too long'}: its header claims "
-            f"{dimensions(array.shape)} values, or {claimed:,} bytes, and it holds {held:,}. Fetch or save it again."
+            f"{dimensions(array.shape)} values, or {claimed:,} bytes, and it holds {held:,}. "
+            "Fetch or save it again."
         )
     return array
 

@@ -130,8 +130,8 @@ def _blocks(
             pixels = np.asarray(rows.pixels)
             images = shape.arrange(pixels if len(kept) == len(pixels) else pixels[kept])
             faults = {place: rows.faults[row] for place, row in enumerate(kept) if row in rows.faults}
-            origins, labels, ids = ([cells[row] for row in kept] for cells in (rows.origins, labels, ids))
-            yield Block(images, origins, labels, faults, ids)
+            origins = [rows.origins[row] for row in kept]
+            yield Block(images, origins, [labels[row] for row in kept], faults, [ids[row] for row in kept])
 
 
 def _labeller(table: Table, label: list[int]) -> Callable[[Rows], Sequence[str | None]]:

@@ -39,18 +39,18 @@ def divide(
                 f"{were} in {SPLITS[scored]}, and {'was' if count == 1 else 'were'} dropped from training."
             )
     else:
-        count = _carve(splits, labels, hashes)
-        notes.append(
-            f"The source has no labelled test or valid split, so {counted(count, 'image')} of train are held out as valid."
-        )
+        held = _held_out(_carve(splits, labels, hashes))
+        notes.append(f"The source has no labelled test or valid split, so {held}.")
     if tuning:
         splits[splits != TRAIN] = LEFT_OUT
         # The hash's other half, since the images with the lowest hashes may be gone already.
-        count, scored = _carve(splits, labels, hashes.byteswap()), VALID
-        notes = [
-            f"For tuning, the scored split is left out and {counted(count, 'image')} of train are held out as valid."
-        ]
+        held, scored = _held_out(_carve(splits, labels, hashes.byteswap())), VALID
+        notes = [f"For tuning, the scored split is left out and {held}."]
     return Division(splits, SPLITS[scored], notes + _gaps(splits, labels, classes, scored))
+
+
+def _held_out(count: int) -> str:
+    return f"{counted(count, 'image of train is', 'images of train are')} held out as valid"
 
 
 def _carve(splits: np.ndarray, labels: np.ndarray, hashes: np.ndarray) -> int:
@@ -86,8 +86,9 @@ def _gaps(splits: np.ndarray, labels: np.ndarray, classes: Sequence[str], scored
     untrained, unscored = absent(TRAIN), absent(scored)
     if len(classes) - len(untrained) < 2:
         raise DigitflowError(
-            f"Fewer than two classes are left to train on: class {listed(untrained)} has no training image "
-            f"that is not also in {SPLITS[scored]}.\nAdd training images, or remove the copies from {SPLITS[scored]}."
+            f"Fewer than two classes are left to train on: every image of {_named(untrained)} is "
+            f"in {SPLITS[scored]}.\n"
+            f"Add training images, or remove the copies from {SPLITS[scored]}."
         )
     if len(unscored) == len(classes):
         raise DigitflowError(
@@ -100,7 +101,11 @@ def _gaps(splits: np.ndarray, labels: np.ndarray, classes: Sequence[str], scored
         )
     notes = []
     if untrained:
-        notes.append(f"Class {listed(untrained, 10)}: no training image is left, so no model can predict it.")
+        notes.append(f"No training image is left of {_named(untrained)}, which no model can predict.")
     if unscored:
-        notes.append(f"Class {listed(unscored, 10)}: no image is scored, so there is no accuracy for it.")
+        notes.append(f"There is no accuracy for {_named(unscored)}, of which no image is scored.")
     return notes
+
+
+def _named(classes: Sequence[str]) -> str:
+    return f"{'class' if len(classes) == 1 else 'classes'} {listed(classes, 10)}"

@@ -47,7 +47,7 @@ def without_suffix(name: str) -> str:
 
 
 def is_packed(name: str, path: Path) -> bool:
-    """By content, since browsers unpack and rename downloads. Many formats are zips, so those go by name too."""
+    """By content, since browsers unpack and rename downloads. But by name too, since NPZ is a zip."""
     if "." in posixpath.basename(name) and not _SUFFIX.search(name):
         return False
     head = _head(path)

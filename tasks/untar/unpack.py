@@ -50,7 +50,8 @@ class _Room:
         self._files += 1
         if self._files > self._most_files:
             raise DigitflowError(
-                f"{archive} holds more than {self._most_files:,} files. If that is right, raise data.max_files."
+                f"{archive} holds more than {self._most_files:,} files. "
+                "If that is right, raise data.max_files."
             )
         self._check(archive, self._bytes + claimed_bytes)
 

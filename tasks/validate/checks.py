@@ -1,10 +1,14 @@
 """The expectations that fail a run, each with the words for its failure."""
 
+# Great Expectations documents `gxe.Name`, but lists no `__all__` there.
+# pyright: reportPrivateImportUsage=false
+
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import great_expectations.expectations as gxe
+import numpy as np
 import pandas as pd
 
 from ..ordering import natural
@@ -21,7 +25,7 @@ class Check:
     expectation: gxe.Expectation
 
     problem: str
-    """For a check of each image, this follows `2 of 100 images`. For one of the whole set, it is the message."""
+    """For a check of each image, this follows `2 of 100 images`. Otherwise it is the whole message."""
 
     remedy: str = ""
     detail: Callable[[Any], str] = lambda image: ""
@@ -115,14 +119,15 @@ def source_checks(facts: pd.DataFrame, reading: Reading, odd: Mapping[int, str])
 def set_checks(facts: pd.DataFrame, bounds: Range) -> list[Check]:
     """For the images that are left once the bad ones are set aside."""
     classes: Sequence[str] = sorted(facts["label"].dropna().unique(), key=natural)
-    labelled = int(facts["label"].count())
+    only = f"every label is {classes[0]}" if classes else "no image has a label"
+    labelled = len(facts["label"].dropna())
     # Whole numbers were not divided by anything, however dark they are.
-    darkest = 0 if facts["eight_bit"].all() else DARKEST_WHITE
+    darkest = 0 if np.all(facts["eight_bit"]) else DARKEST_WHITE
     return [
         Check(
             "There are at least two classes",
             gxe.ExpectColumnUniqueValueCountToBeBetween(column="label", min_value=2),
-            f"there are fewer than two classes: {f'every label is {classes[0]}' if classes else 'no image has a label'}",
+            f"there are fewer than two classes: {only}",
             "Add another class, or name the right label column with --set data.label=NAME.",
         ),
         Check(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from ..ordering import natural
@@ -59,16 +60,15 @@ def _pairs(sentence: str, name: str, images: pd.DataFrame, differing: str) -> Fi
 
 def _looks(facts: pd.DataFrame, bounds: Range) -> Iterator[Finding]:
     low, width = bounds[0], bounds[1] - bounds[0]
-    contrast = (facts["max"] - facts["min"]) / width
-    if (facts["max"].max() - facts["min"].min()) / width < FAINT:
+    darkest, brightest, border = ((facts[name].to_numpy() - low) / width for name in ("min", "max", "border"))
+    if brightest.max() - darkest.min() < FAINT:
         yield Finding(
             f"The pixels fill only {extent(facts)} of {span(bounds)}. "
             "If that is their true range, state it with --set data.pixel_range=LOW,HIGH."
         )
-    is_blank = contrast <= 0.02 * contrast.median()
+    is_blank = brightest - darkest <= 0.02 * np.median(brightest - darkest)
     if len(blank := facts.loc[is_blank]):
         yield _some(blank, "blank")
-    border = (facts["border"] - low) / width
     dark, light = (~is_blank & (border < 0.25)), (~is_blank & (border > 0.75))
     # Only where nearly every image has a plain ground does the other ground stand out.
     if (dark | light | is_blank).mean() >= 0.9 and dark.any() and light.any():
@@ -85,7 +85,7 @@ def _balance(facts: pd.DataFrame) -> Iterator[Finding]:
     sizes = facts.loc[facts["split"] == "train", "label"].value_counts().sort_index()
     if len(sizes) and sizes.max() >= _IMBALANCE * sizes.min():
         yield Finding(
-            f"The classes are imbalanced: in train, {sizes.idxmax()} has {counted(int(sizes.max()), 'image')} "
+            f"The classes are imbalanced: in train, {sizes.idxmax()} has {sizes.max():,} images "
             f"and {sizes.idxmin()} has {sizes.min():,}."
         )
     for split, labels in facts.groupby("split", sort=False)["label"]:

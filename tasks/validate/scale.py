@@ -39,14 +39,15 @@ def clashing_parts(facts: pd.DataFrame) -> dict[int, str]:
     return {part: extent(some) for part, some in [parts[0], *odd]} if odd else {}
 
 
-def divided_again(facts: pd.DataFrame, bounds: Range) -> pd.Series:
+def divided_again(facts: pd.DataFrame, bounds: Range) -> np.ndarray:
     """Which images have their white where a second division would put it, if others fill the range."""
-    white = (facts["max"] - bounds[0]) / (bounds[1] - bounds[0])
-    return ~facts["eight_bit"] & white.between(0.95 * DARKEST_WHITE, DARKEST_WHITE) & (white.max() > 0.5)
+    white = (facts["max"].to_numpy() - bounds[0]) / (bounds[1] - bounds[0])
+    is_dim = (white >= 0.95 * DARKEST_WHITE) & (white <= DARKEST_WHITE)
+    return is_dim & ~facts["eight_bit"].to_numpy() & (white.max() > 0.5)
 
 
 def suggested_range(facts: pd.DataFrame, bounds: Range) -> str:
-    """For data.pixel_range. It has figures only if most images lie outside the bounds, as standardised ones do."""
+    """For data.pixel_range. It has figures if most images lie outside the bounds, as when standardised."""
     darkest, brightest = _extremes(facts.loc[facts["fault"].isna()])
     if 2 * within(darkest, brightest, bounds).sum() >= len(darkest):
         return "LOW,HIGH"

@@ -14,7 +14,7 @@ from ..job import Job
 from ..ordering import natural
 from ..ranges import Range, span
 from ..spreadsheet import write_table
-from ..wording import counted, listed
+from ..wording import counted, dimensions, listed
 from .checks import Check, Reading, image_checks, own_check, set_checks, source_checks
 from .engine import Outcome, check, describe_suite, load_suite
 from .findings import find
@@ -74,10 +74,11 @@ def _with_checked_columns(
     facts: pd.DataFrame, reading: Reading, bounds: Range, odd: Sequence[int]
 ) -> pd.DataFrame:
     mismatched = [number for number, part in enumerate(reading["parts"]) if part["mismatch"]]
-    sizes = facts.drop_duplicates("part").set_index("part")
+    firsts = facts.drop_duplicates("part")[["part", "height", "width"]].to_numpy()
+    sizes = {part: dimensions(size) for part, *size in firsts}
     sound = facts["fault"].isna()
     return facts.assign(
-        size=facts["part"].map(sizes["height"].astype(str) + "×" + sizes["width"].astype(str)),
+        size=facts["part"].map(sizes.get),
         label_missing=sound & facts["label"].isna() & (facts["split"] != "unlabelled"),
         divided_again=sound & divided_again(facts, bounds),
         counts_agree=~facts["part"].isin(mismatched),
@@ -110,7 +111,7 @@ def _failure(facts: pd.DataFrame, results: Results, bad: pd.DataFrame, tolerance
     """The message that stops the run, if it must stop."""
     whole = [(each, outcome) for each, outcome in results if not outcome.passed and not outcome.rows]
     too_many = len(bad) > tolerance * len(facts) * (1 + 1e-9)
-    of_source = not facts["counts_agree"].all() or not facts["scale_agrees"].all()
+    of_source = not np.all(facts["counts_agree"] & facts["scale_agrees"])
     if whole and (of_source or not too_many):
         each, outcome = whole[0]
         if each.remedy:

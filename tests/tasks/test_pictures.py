@@ -6,7 +6,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import ExifTags, Image
 
-from digitflow.tasks.pictures import UnreadableError, decode
+from digitflow.tasks.dataset import Schema
+from digitflow.tasks.pictures import UnreadableError, conformed, decode, resized
 from sources import digits, encoded
 
 GREY = digits(1)[0][0][:, 2:]
@@ -61,6 +62,18 @@ def test_exif_rotation_is_undone(kind):
     image, size = decode(encoded(np.rot90(GREY), kind, exif=exif, **options))
     assert size == GREY.shape
     assert_allclose(image[..., 0].astype(int), GREY, atol=3)
+
+
+@pytest.mark.parametrize("saved", [GREY // 17, GREY // 17 * 17], ids=["on its scale", "on 0..255"])
+def test_a_picture_is_brought_to_a_datasets_narrower_scale(saved):
+    schema = Schema((*GREY.shape, 1), ("a", "b"), (0, 15), (0.1,), (0.3,))
+    assert_allclose(conformed(encoded(saved), schema)[..., 0], GREY // 17, rtol=1e-6)
+
+
+def test_arrays_are_resized_as_pictures_are():
+    assert_array_equal(
+        resized(np.stack([COLOUR, 255 - COLOUR]), (9, 14))[0], decode(encoded(COLOUR), (9, 14))[0]
+    )
 
 
 def claiming(width, height):

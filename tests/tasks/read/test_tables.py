@@ -134,7 +134,7 @@ def test_two_likely_label_columns_need_the_setting(tmp_path):
 
 
 def test_a_misspelt_label_setting_names_the_nearest_column(tmp_path):
-    with pytest.raises(DigitflowError, match="no such column. Did you mean label"):
+    with pytest.raises(DigitflowError, match=r"no such column\. Did you mean label"):
         read(tmp_path, {"a.csv": csv(HEADED)}, label="lable")
 
 

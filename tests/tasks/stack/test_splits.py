@@ -52,7 +52,7 @@ def test_tiny_classes_give_more_than_a_tenth_but_are_never_emptied():
         held = np.bincount(labels[division.splits == VALID]).tolist()
         assert held[:2] == [0, 1]
         assert 3 <= held[2] <= 7
-        assert "Class a: no image is scored, so there is no accuracy for it." in division.notes
+        assert "There is no accuracy for class a, of which no image is scored." in division.notes
 
 
 def test_a_training_image_that_is_also_scored_is_dropped_from_training():
@@ -60,7 +60,7 @@ def test_a_training_image_that_is_also_scored_is_dropped_from_training():
     assert division.splits.tolist() == [TRAIN, TRAIN, LEFT_OUT, LEFT_OUT, TEST, TEST]
     assert division.notes[:2] == [
         "2 training images also occur in test, and were dropped from training.",
-        "Class c: no training image is left, so no model can predict it.",
+        "No training image is left of class c, which no model can predict.",
     ]
 
 
