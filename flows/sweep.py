@@ -40,7 +40,9 @@ def sweep(
         if "stack" in tuning.entries:
             stages = [STAGES[name] for name in branch]
             session.run.ranking = _try_all(session, tuning, stages, stacked, swept, grid, seeds)
-            ui.show(session.run.name, "sweep", ui.table(trial_rows(session.run.ranking)))
+            ui.show(
+                session.run.name, "sweep", "The trials, ranked", ui.table(trial_rows(session.run.ranking))
+            )
             if session.run.winner is not None and not session.stopped:
                 session.continue_with(session.settings.changed(session.run.winner))
                 _complete(session, session.pipeline, [STAGES["stack"], *stages], checked)

@@ -48,7 +48,7 @@ def show_run(session: Session) -> None:
     if (validate := run.stages.get("validate")) and validate.dir:
         _show_validation(run.name, Path(validate.dir) / "validation.json", validate.error)
     if run.models:
-        show(run.name, "models", table(model_rows(run.models)))
+        show(run.name, "models", "Each model's accuracy", table(model_rows(run.models)))
     for model in MODELS:
         if rendered := entries.get(model.render.name):
             for figure in rendered.read_json("figures.json"):
@@ -56,9 +56,9 @@ def show_run(session: Session) -> None:
                     _show_figure(run.name, model.name, figure, rendered.folder / figure["file"])
 
 
-def show(name: str, subject: str, markdown: str) -> None:
+def show(name: str, subject: str, title: str, markdown: str) -> None:
     with suppress(httpx.HTTPError):  # The run's results are safe in the store whether or not this arrives.
-        create_markdown_artifact(markdown, key=slug(f"{name}-{subject}"))
+        create_markdown_artifact(markdown, key=slug(f"{name}-{subject}"), description=title)
 
 
 def slug(name: str) -> str:
@@ -83,12 +83,13 @@ def _show_validation(name: str, path: Path, error: str | None) -> None:
         (each["name"], "passed" if each["passed"] else "FAILED") for each in result["checks"]
     ]
     notes = [f"- {escape(line)}" for line in [*(error or "").splitlines(), *result["warnings"]]]
-    heading = f"## Validation {'passed' if result['passed'] else 'failed'}"
-    show(name, "validation", "\n\n".join([heading, table(rows), "\n".join(notes)]))
+    title = f"Validation {'passed' if result['passed'] else 'failed'}"
+    show(name, "validation", title, "\n\n".join([f"## {title}", table(rows), "\n".join(notes)]))
 
 
 def _show_figure(name: str, model: str, figure: dict[str, Any], path: Path) -> None:
     if path.stat().st_size <= LARGEST_PICTURE:
         title, alt, caption = (escape(figure[part]) for part in ("title", "alt", "caption"))
         uri = f"data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}"
-        show(name, f"{model}-{path.stem.replace('_', '-')}", f"## {title}\n\n![{alt}]({uri})\n\n{caption}")
+        subject = f"{model}-{path.stem.replace('_', '-')}"
+        show(name, subject, title, f"## {title}\n\n![{alt}]({uri})\n\n{caption}")

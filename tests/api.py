@@ -20,7 +20,11 @@ class Api:
         self._client = httpx.Client(base_url=url, auth=tuple(self.password.split(":")), timeout=60)
 
     def request(self, method, path, body=None):
-        response = self._client.request(method, path, json=body).raise_for_status()
+        def answered():  # The server says 503 while its database is busy, and Prefect's client also retries.
+            response = self._client.request(method, path, json=body)
+            return response.status_code != 503 and response
+
+        response = commands.until(answered, "the server to answer").raise_for_status()
         return response.json() if response.content else None
 
     def get(self, path):
