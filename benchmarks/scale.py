@@ -1,7 +1,6 @@
 """All stages on ten times MNIST, beside the same on MNIST: the time and the peak memory."""
 
 import struct
-import tarfile
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,8 +11,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from digitflow.tasks.download.catalogue import EMBEDDED
-
+from . import mnist
 from .processes import DIGITFLOW, Sandbox, sandbox
 
 # Each copy is shifted, since exact duplicates are handled apart.
@@ -29,18 +27,14 @@ def run() -> Iterator[dict[str, object]]:
 
 def _write_idx(folder: Path, shifts: Sequence[tuple[int, ...]]) -> int:
     folder.mkdir()
-    with tarfile.open(EMBEDDED) as archive:
-        files = {Path(each.name).name: archive.extractfile(each).read() for each in archive if each.isfile()}
     total = 0
     for split in ("train", "t10k"):
-        images_name, labels_name = f"{split}-images-idx3-ubyte", f"{split}-labels-idx1-ubyte"
-        images = np.frombuffer(files[images_name], np.uint8, offset=16).reshape(-1, 28, 28)
+        images, labels = mnist.load(split)
         count = len(images) * len(shifts)
         pixels = b"".join(np.roll(images, shift, (1, 2)).tobytes() for shift in shifts)
-        (folder / images_name).write_bytes(struct.pack(">4I", 0x803, count, 28, 28) + pixels)
-        (folder / labels_name).write_bytes(
-            struct.pack(">2I", 0x801, count) + files[labels_name][8:] * len(shifts)
-        )
+        (folder / f"{split}-images-idx3-ubyte").write_bytes(struct.pack(">4I", 0x803, count, 28, 28) + pixels)
+        answers = labels.tobytes() * len(shifts)
+        (folder / f"{split}-labels-idx1-ubyte").write_bytes(struct.pack(">2I", 0x801, count) + answers)
         total += count
     return total
 
