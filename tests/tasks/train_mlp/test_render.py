@@ -25,15 +25,15 @@ def test_neighbour_correlation_tells_noise_from_shapes():
 
 
 def test_the_classic_preset_shows_the_noise_and_the_shapes_that_it_hides(tmp_path):
-    images, labels = mnist.load()
-    stack = stacked.write(tmp_path / "stack", train=(images[:3000], labels[:3000]))
-    settings = Settings(preset="classic", mlp={"epochs": 5}).resolved()
+    # All of MNIST and the whole recipe, since it is long training that can turn the shapes to noise too.
+    stack = stacked.write(tmp_path / "stack", train=mnist.load())
+    settings = Settings(preset="classic").resolved()
     model = stacked.compute(fit.run, tmp_path / "model", settings=settings, stack=stack)
     out = stacked.compute(render.run, tmp_path / "figures", stack=stack, model=model)
 
     raw, learned, *_ = json.loads((out / "figures.json").read_bytes())
     assert "noise is the random start" in raw["caption"] and "the noise hides" in learned["caption"]
-    assert _smoothness(out / raw["file"]) < 0.2 < 0.5 < _smoothness(out / learned["file"])
+    assert _smoothness(out / raw["file"]) < 0.2 < 0.7 < _smoothness(out / learned["file"])
 
 
 def _smoothness(path):
