@@ -19,8 +19,8 @@ _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
 _LIGHT_INK = 160
 
-# Pixels a byte, at one bit each and deflate's best. Pillow would fill the rows that a file lacks with black.
-_DENSEST_PNG = 8 * 1032
+# Pixels a byte in a one-bit PNG at deflate's best. The PNG and JPEG decoders fill in what a file lacks.
+_DENSEST = 8 * 1032
 
 
 class UnreadableError(DigitflowError):
@@ -100,7 +100,7 @@ def _open(content: bytes) -> tuple[Image.Image, Size]:
         ) from None
     if picture.width * picture.height > MOST_PIXELS:
         raise UnreadableError(too_large)
-    if picture.format == "PNG" and picture.width * picture.height > _DENSEST_PNG * len(content):
+    if picture.format in ("PNG", "JPEG") and picture.width * picture.height > _DENSEST * len(content):
         raise UnreadableError("the picture's header claims more pixels than the file can hold")
     # Pillow itself gives a TIFF's size upright.
     turned = picture.format != "TIFF" and picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)

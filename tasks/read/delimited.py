@@ -13,14 +13,13 @@ import pyarrow as pa
 from pyarrow import csv
 
 from ..errors import DigitflowError
-from .dialect import Dialect, chunks, is_list, is_number, split, to_number, utf8
+from .dialect import Dialect, chunks, is_gap, is_list, is_number, split, to_number, utf8
 from .parallel import in_order
 from .part import Fault
 from .table import Kind, Rows, gather
 
 _BRACKETS = str.maketrans("[](){},;", " " * 8)
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_NO_VALUE = re.compile(r"|nan|na|n/a|#n/a|null|none|\?|[+-]?inf", re.IGNORECASE)
 
 
 @dataclass
@@ -47,7 +46,7 @@ class Delimited:
             )
 
     def kind(self, column: int) -> Kind:
-        cells = [row[column] for row in self.dialect.sample if not _NO_VALUE.fullmatch(row[column])]
+        cells = [row[column] for row in self.dialect.sample if not is_gap(row[column])]
         if not cells:
             return "empty"
         if 2 * sum(map(is_number, cells)) > len(cells):

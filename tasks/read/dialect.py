@@ -22,6 +22,7 @@ _SAMPLED = 200
 _SAMPLED_BYTES = 2**22
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _LIST = re.compile(r"[\[({\s]*([-+.0-9eE]+[\[\](){}\s,;]+){3}")
+_GAP = re.compile(r"|nan|na|n/a|#n/a|null|none|\?|[+-]?inf", re.IGNORECASE)
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
 
@@ -132,6 +133,10 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell))
 
 
+def is_gap(cell: str) -> bool:
+    return bool(_GAP.fullmatch(cell))
+
+
 def is_list(cell: str) -> bool:
     return bool(_LIST.match(cell))
 
@@ -167,14 +172,16 @@ def _commonest(values: Sequence[int]) -> int:
 
 
 def _is_title(row: Sequence[str], filled: int) -> bool:
-    """A short row of numbers is not a title, but a ragged row."""
+    """A short row of numbers is a faulty row, unless it is only two or three, as a line of counts is."""
     cells = [cell for cell in row if cell]
-    return 2 * len(cells) <= filled and (len(cells) <= 3 or 2 * sum(map(is_number, cells)) < len(cells))
+    numbers = sum(map(is_number, cells))
+    is_text = numbers < len(cells) if len(cells) <= 3 else 2 * numbers < len(cells)
+    return 2 * len(cells) <= filled and (is_text or len(row) <= 3)
 
 
 def _is_header(first: Sequence[str], others: Sequence[Sequence[str]]) -> bool:
-    cells = [cell for cell in first if cell]
-    if any(map(is_list, cells)):
+    cells = [cell for cell in first if not is_gap(cell)]
+    if not cells or any(map(is_list, cells)):
         return False
     numbers = [to_number(cell) for cell in cells if is_number(cell)]
     if 2 * len(numbers) <= len(cells):

@@ -57,6 +57,11 @@ def discover(files: Mapping[str, File], data: Data) -> Found:
             f"Found no images in {listed(sorted(files)) or 'the source'}."
         ]
         raise DigitflowError("\n".join([*what, FORMATS]))
+    if found.unread and not any(part.labelled for part in parts):
+        hint = "Give them class folders, a label column, or a CSV file of labels."
+        raise DigitflowError(
+            "\n".join(["The images have no labels.", *list(found.unread.values())[:5], hint])
+        )
     if found.unread:
         remarks.append(f"Not read: {listed(found.unread)}.")
     samples = [each for each in found.listings if each.is_submission and "sample" in each.name.lower()]

@@ -28,6 +28,8 @@ class Parquet:
         with self._open() as file:
             self._schema, self.count = file.schema_arrow, file.metadata.num_rows
         self.names: list[str] = self._schema.names
+        if repeated := [column for column, count in Counter(self.names).items() if count > 1]:
+            raise DigitflowError(f"{name} has several columns named {repeated[0]}. Give each its own name.")
 
     def kind(self, column: int) -> Kind:
         kind = _storage(self._schema.field(column).type)

@@ -38,11 +38,11 @@ class _Index:
     def __init__(self, names: Sequence[str]) -> None:
         self._names: dict[str, list[str]] = {}
         for name in names:
-            self._names.setdefault(_stem(posixpath.basename(name)), []).append(name)
+            self._names.setdefault(_key(name), []).append(name)
 
     def find(self, cell: str, listing: str) -> str | None:
         path = composed(cell.replace("\\", "/")).removeprefix("./")
-        found = self._names.get(_stem(posixpath.basename(path)), [])
+        found = self._names.get(_key(path), [])
         # Of namesakes, take the one that shares most of the path, then the listing's split and folder.
         for fits in (
             lambda name: _ends_alike(_stem(name), _stem(path)),
@@ -53,6 +53,12 @@ class _Index:
             if len(found) > 1:
                 found = list(filter(fits, found)) or found
         return found[0] if len(found) == 1 else None
+
+
+def _key(path: str) -> str:
+    """A spreadsheet saves the id 0042 as 42."""
+    stem = _stem(posixpath.basename(path))
+    return stem.lstrip("0") or "0" if stem.isdigit() else stem
 
 
 def _stem(path: str) -> str:

@@ -140,6 +140,18 @@ def test_a_flat_folder_with_a_labels_file(tmp_path, form):
     read(tmp_path, files | {"labels.csv": LISTINGS[form](rows)}).assert_holds(IMAGES, LABELS)
 
 
+def test_pictures_are_found_by_an_id_that_lost_its_zeros_and_not_by_the_index(tmp_path):
+    files = {f"{row:04}.png": picture for row, picture in enumerate(PICTURES)}
+    rows = [[place, 29 - place, LABELS[29 - place]] for place in range(30)]
+    read(tmp_path, files | {"labels.csv": csv([["", "id", "label"], *rows])}).assert_holds(IMAGES, LABELS)
+
+
+def test_a_labels_file_that_cannot_be_read_is_named(tmp_path):
+    files = {f"{row}.png": picture for row, picture in enumerate(PICTURES)}
+    with pytest.raises(DigitflowError, match=r"labels\.csv: it is not UTF-8 text"):
+        read(tmp_path, files | {"labels.csv": csv(enumerate(LABELS)).encode("utf-16")})
+
+
 def test_a_sample_submission_never_labels_the_test_pictures(tmp_path):
     files = {f"{'train' if row < 20 else 'test'}/{row}.png": PICTURES[row] for row in range(30)}
     files["train.csv"] = csv([["id", "label"], *enumerate(LABELS[:20])])

@@ -57,6 +57,7 @@ TEXTS = {
     "labels as exponents": lambda: csv([f"{row[0]:.0E}", *row[1:]] for row in BARE),
     "title": lambda: "Digits, as exported on Monday\n\n" + csv(HEADED),
     "title in a spreadsheet": lambda: "Digits" + "," * 784 + "\n" + csv(BARE),
+    "a line of counts": lambda: "30 785\n" + csv(BARE, " "),
     "blank rows": lambda: "\n" + csv(HEADED[:9]) + "\n" + "," * 784 + "\n" + csv(HEADED[9:]) + "\n\n",
     "BOM and CRLF": lambda: "\ufeff" + csv(HEADED).replace("\n", "\r\n"),
     "BOM and no header": lambda: "\ufeff" + csv(BARE),
@@ -109,6 +110,12 @@ def test_a_label_last_is_found_in_a_file_sorted_by_class(tmp_path):
     order = np.argsort(labels, kind="stable")
     text = csv(label_last(kaggle_rows(images[order], labels[order])[1:]))
     read(tmp_path, {"sorted.csv": text}).assert_holds(images[order], labels[order])
+
+
+@pytest.mark.parametrize("gap", ["", "nan"])
+def test_a_first_row_of_gaps_is_neither_a_title_nor_a_header(tmp_path, gap):
+    faults = read(tmp_path, {"a.csv": csv([[5] + [gap] * 784, *BARE])}).facts["fault"]
+    assert faults == ["missing"] + [None] * 30
 
 
 def test_text_labels_stay_as_written(tmp_path):
@@ -274,3 +281,8 @@ def test_parquet_as_hugging_face_stores_it(tmp_path):
 def test_parquet_that_is_cut_short(tmp_path):
     with pytest.raises(DigitflowError, match=r"a\.parquet is damaged or cut short"):
         read(tmp_path, {"a.parquet": parquet(PARQUETS["list"]())[:-99]})
+
+
+def test_parquet_whose_columns_share_a_name(tmp_path):
+    with pytest.raises(DigitflowError, match="several columns named pixel"):
+        read(tmp_path, {"a.parquet": parquet(pa.table([LABELS, *FLAT.T], names=["label"] + ["pixel"] * 784))})
