@@ -106,7 +106,7 @@ class Results:
         return data["scored"] if split == "scored" else split
 
     def _stacked(self) -> Path:
-        address = self.run.dataset and self.run.stages["stack"].address
+        address = self.run.stages["stack"].address if self.run.dataset else None
         if not address:
             raise DigitflowError(f"Run {self.run.id} ended before its images were stacked.")
         entry = self.store.find(address)

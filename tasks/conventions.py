@@ -78,6 +78,11 @@ def measure(
     return Conventions(ink, sorted(own))
 
 
+def are_flat(images: np.ndarray) -> np.ndarray:
+    """Whether each has a single value throughout."""
+    return images.min(axis=(1, 2, 3)) == images.max(axis=(1, 2, 3))
+
+
 def stroke_width(ink: np.ndarray) -> np.ndarray:
     """Twice the area over the outline's length, for ink (..., height, width) from 0 to 1."""
     padded = np.pad(ink, [(0, 0)] * (ink.ndim - 2) + [(1, 1), (1, 1)])
@@ -90,7 +95,7 @@ def placement(ink: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Of ink (count, height, width): each figure's size, and its centre (count, 2) by each method."""
     masses, lows, highs = [], [], []
     for across in (2, 1):
-        profile, inked = ink.sum(axis=across), (ink > 0.2).any(axis=across)
+        profile, inked = ink.sum(axis=across), ink.max(axis=across) > 0.2
         masses.append(profile @ (np.arange(profile.shape[1]) + 0.5) / np.maximum(profile.sum(axis=1), 1e-6))
         lows.append(inked.argmax(axis=1))
         highs.append(inked.shape[1] - inked[:, ::-1].argmax(axis=1))
@@ -182,7 +187,7 @@ def _traits(
 
 
 def _unusual(images: np.ndarray, schema: Schema, ink: Ink | None) -> np.ndarray:
-    unusual = images.min(axis=(1, 2, 3)) == images.max(axis=(1, 2, 3))
+    unusual = are_flat(images)
     if ink:
         traits = _traits(schema.to_unit(images), np.array(ink.ground), np.array(ink.colour), ink.centring)
         for name, (low, high) in ink.usual.items():

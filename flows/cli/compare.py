@@ -93,7 +93,7 @@ def _say_contests(a: str, b: str, results: dict[str, Contest]) -> None:
         say(f"{a} and {b} held out no image in common, so their difference cannot be tested.")
         return
     say(f"On the {images.shared:,} images that both {a} and {b} held out (McNemar's exact test):")
-    rows = [("Model", a, b, f"Only {a} right", f"Only {b} right", "p", "Difference")]
+    rows: list[tuple[str, ...]] = [("Model", a, b, f"Only {a} right", f"Only {b} right", "p", "Difference")]
     for model, result in results.items():
         paired = result.paired
         better = a if paired.only_a > paired.only_b else b

@@ -65,7 +65,7 @@ def _predict(
     count = len(split.labels)
     found = Predictions(split.labels, np.empty(count, np.int64), np.empty(count, np.float32))
     empty = _table(found, hashes, slice(0, 0), np.empty((0, classes), np.float32))
-    with pq.ParquetWriter(path, empty.schema, use_dictionary=["label", "predicted"]) as writer:
+    with pq.ParquetWriter(path, empty.schema, use_dictionary=False) as writer:
         for block in blocks(split.images, progress):
             logits = scorer(np.array(split.images[block]))
             if not np.isfinite(logits).all():

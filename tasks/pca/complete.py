@@ -1,7 +1,7 @@
 """Every eigenvalue, standardised and centred, from one covariance matrix built in one pass."""
 
 import numpy as np
-from scipy.linalg import blas, eigh
+from scipy.linalg import eigh, get_blas_funcs
 
 from ..blocks import blocks
 from ..job import Progress, no_progress
@@ -22,12 +22,13 @@ def covariance(rows: np.ndarray, progress: Progress = no_progress) -> tuple[np.n
     """The mean and the covariance matrix. Each block is multiplied in float32 and added up in float64."""
     origin = typical_row(rows)
     sums, products = np.zeros(len(origin)), np.zeros((len(origin), len(origin)))
+    # All through scipy's BLAS: numpy ships another, and their two thread pools would fight for the cores.
+    gemv, syrk = get_blas_funcs(("gemv", "syrk"), dtype=np.float32)
     for block in blocks(rows, progress, "covariance"):
         shifted = rows[block].astype(np.float32)
         shifted -= origin
-        # All through scipy's BLAS: numpy ships another, and their two thread pools would fight for the cores.
-        sums += blas.sgemv(1, shifted.T, np.ones(len(shifted), np.float32))
-        products += blas.ssyrk(1, shifted.T).T
+        sums += gemv(1, shifted.T, np.ones(len(shifted), np.float32))
+        products += syrk(1, shifted.T).T
     products += np.tril(products, -1).T
     offset = sums / len(rows)
     return origin + offset, products / len(rows) - np.outer(offset, offset)

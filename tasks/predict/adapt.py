@@ -1,11 +1,12 @@
 """Decides what the model sees: an image as it is, if it follows the data's conventions, or else redrawn."""
 
 from collections.abc import Callable, Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from ..conventions import Conventions, Ink
+from ..conventions import Conventions, Ink, are_flat
 from ..dataset import Schema
 from ..pictures import decode, measure
 from ..ranges import rescaled
@@ -34,7 +35,7 @@ def adapt_rows(pixels: np.ndarray, conventions: Conventions, schema: Schema) -> 
     """The rows of a table were all made one way, so if most follow the conventions the rest are only odd."""
     departures = conventions.departures(pixels, schema)
     if 2 * len(departures) < len(pixels):
-        departures = [index for index in departures if pixels[index].min() == pixels[index].max()]
+        departures = list(compress(departures, are_flat(pixels[departures])))
     return _adapt(pixels, departures, lambda index: schema.to_unit(pixels[index]), conventions, schema)
 
 
@@ -45,14 +46,16 @@ def _adapt(
     conventions: Conventions,
     schema: Schema,
 ) -> Iterator[Adapted]:
-    if conventions.ink is None or not departures:
+    if conventions.ink is None or not departures:  # With no ink to depart from, only blank images depart.
         yield from (Adapted(index, None) for index in departures)
         return
     negatives = np.float32(sum(schema.pixel_range)) - pixels[departures]
-    still = set(conventions.departures(negatives, schema))
+    beyond_inverting = set(conventions.departures(negatives, schema))
     for place, index in enumerate(departures):
-        redrawn = _redrawn(original(index), conventions.ink, schema) if place in still else negatives[place]
-        yield Adapted(index, redrawn)
+        if place in beyond_inverting:
+            yield Adapted(index, _redrawn(original(index), conventions.ink, schema))
+        else:
+            yield Adapted(index, negatives[place])
 
 
 def _redrawn(picture: np.ndarray, ink: Ink, schema: Schema) -> np.ndarray | None:

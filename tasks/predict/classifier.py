@@ -93,7 +93,7 @@ class Classifier:
         answers = zip(logits.argmax(axis=1).tolist(), softmax(logits).max(axis=1).tolist(), strict=True)
         for index, (origin, (label, confidence)) in enumerate(zip(batch.origins, answers, strict=True)):
             if index in changes and changes[index] is None:
-                refuse(f"{origin} is blank: nothing is drawn in it.")
+                refuse(f"{origin} is blank: no figure was found in it.")
             else:
                 yield Prediction(origin, self.classes[label], confidence, index in changes, seen[index])
 

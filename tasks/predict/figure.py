@@ -27,6 +27,7 @@ def find_figure(picture: np.ndarray) -> np.ndarray | None:
     if is_shadow or strength < max(FAINTEST, 1.5 * page.noise):
         return None
 
+    # Now that the ink's strength is known, a lower cut keeps the faint parts of its strokes.
     marks = find_marks(dark > max(0.75 * page.noise, 0.3 * strength), step)
     figure = _together(marks, dark, int(marks.numbered[chief][dark[chief].argmax()]))
     if (inside := inside_frame(picture, figure)) is not None:

@@ -25,9 +25,8 @@ def inside_frame(picture: np.ndarray, mark: np.ndarray) -> np.ndarray | None:
     quad = ((corners + 0.5 + _INSET * (corners.mean(axis=0) - corners)) * scale).ravel().tolist()
     size = round(width * scale * (1 - _INSET)), round(height * scale * (1 - _INSET))
     planes = map(Image.fromarray, np.moveaxis(picture, 2, 0))
-    return np.dstack(
-        [each.transform(size, Image.Transform.QUAD, quad, Image.Resampling.BILINEAR) for each in planes]
-    )
+    squared = (each.transform(size, Image.Transform.QUAD, quad, Image.Resampling.BILINEAR) for each in planes)
+    return np.dstack([np.asarray(each) for each in squared])
 
 
 def _corners(mark: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ class Marks:
     """How far the picture falls at the mark's outline, discounted unless it falls all the way round."""
 
     merit: np.ndarray
+    """Highest for a mark that is crisp, slender, long and near the middle of the picture."""
 
     @property
     def best(self) -> int:

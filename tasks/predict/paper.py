@@ -10,14 +10,14 @@ from scipy import ndimage
 from .marks import Marks, border, find_marks, steps
 
 WORKING_SIZE = 512
-FAINTEST = 0.06
+FAINTEST = 0.06  # The least darkness that can be ink.
 
 _TRIAL_SIZE = 224
-_WINDOWS = (1 / 24, 1 / 8, 1 / 3)
-_LEVELS = (0.5, 0.2)
-_DARK_INK_ODDS = 1.3
-_CONTRAST_ODDS = 3
-_ROUGHEST = 0.25
+_WINDOWS = (1 / 24, 1 / 8, 1 / 3)  # The broadest stroke, as a share of the picture.
+_LEVELS = (0.5, 0.2)  # Where a stroke ends, as a share of the deepest.
+_DARK_INK_ODDS = 1.3  # How much better light marks must be than dark ones, to be the ink.
+_CONTRAST_ODDS = 3  # And marks of a plain ground's own colour than the others.
+_ROUGHEST = 0.25  # No paper's grain is darker.
 
 
 @dataclass(frozen=True)

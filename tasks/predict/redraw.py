@@ -16,10 +16,11 @@ def redraw(figure: np.ndarray, ink: Ink, shape: tuple[int, int, int]) -> np.ndar
     (size,), centres = placement(strokes[None])
     # A box of whole pixels is about half a pixel larger than the figure in it.
     step = size / (ink.size - 0.5)
-    margin = int(step * max(shape[:2])) + 1
+    height, width, _ = shape
+    margin = int(step * max(height, width)) + 1
     top, left = centres[ink.centring][0] - step * np.array(ink.centre) + margin
-    frame = (left, top, left + step * shape[1], top + step * shape[0])
-    drawn = Image.fromarray(np.pad(strokes, margin)).resize(shape[1::-1], Image.Resampling.HAMMING, frame)
+    frame = (left, top, left + step * width, top + step * height)
+    drawn = Image.fromarray(np.pad(strokes, margin)).resize((width, height), Image.Resampling.HAMMING, frame)
     amount = np.asarray(drawn)[:, :, None]
     amount = amount / amount.max()
     return (np.array(ink.ground) * (1 - amount) + np.array(ink.colour) * amount).astype(np.float32)

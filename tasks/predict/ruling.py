@@ -47,7 +47,7 @@ def _lines(dark: np.ndarray, sheet: np.ndarray, noise: float) -> np.ndarray:
     rises = np.outer(np.linspace(-_STEEPEST, _STEEPEST, _SLOPES), np.arange(width)).round().astype(int)
     shifted = np.lib.stride_tricks.sliding_window_view(probed, height + 2 * margin, axis=0)
     along = np.sort(shifted[margin + rises[:, probes], np.arange(_PROBES)].transpose(0, 2, 1).copy())
-    seen = np.count_nonzero(along == along, axis=2)
+    seen = np.count_nonzero(~np.isnan(along), axis=2)
     faintest = np.take_along_axis(along, seen[..., None] // 12, axis=2)[..., 0]
     typical = np.take_along_axis(along, seen[..., None] // 2, axis=2)[..., 0]
     slopes, starts = np.nonzero((seen > _PROBES // 4) & (typical > noise) & (faintest > 0.4 * typical))

@@ -7,7 +7,7 @@ import handwriting
 import mnist
 from digitflow.tasks.conventions import measure
 from digitflow.tasks.dataset import Schema
-from digitflow.tasks.pictures import conformed, resize
+from digitflow.tasks.pictures import conformed, resized
 from digitflow.tasks.predict.adapt import adapt_pictures, adapt_rows
 from sources import encoded
 
@@ -91,6 +91,6 @@ def test_an_odd_row_in_a_table_that_conforms_is_left_alone_unless_it_is_blank():
 
 
 def test_a_table_of_coarse_digits_is_redrawn():
-    rows = np.stack([resize(resize(digit[4:24, 4:24, None], (10, 10)), (28, 28)) for digit in DIGITS[:40]])
+    rows = resized(resized(DIGITS[:40, 4:24, 4:24, None], (10, 10)), (28, 28))
     redrawn = dict(adapt_rows(rows, MNIST, SCHEMA))
     assert np.median([likeness(redrawn[place], DIGITS[place]) for place in range(40)]) > 0.75
