@@ -6,7 +6,6 @@ is the stage's `fit_seconds`, which also covers finding the easy images and cali
 
 import gzip
 import json
-import tarfile
 import tempfile
 import time
 from argparse import ArgumentParser
@@ -24,12 +23,11 @@ import torch
 
 from digitflow.flows.settings import Settings
 from digitflow.tasks.dataset import Schema, load_split, save_schema
-from digitflow.tasks.download.catalogue import EMBEDDED, IDX_FILES
 from digitflow.tasks.job import Job
 from digitflow.tasks.training.fit import hold_out
 from digitflow.tasks.training.hardware import choose
 
-from . import peers
+from . import mnist, peers
 
 # Where Debian's dataset-fashion-mnist puts it.
 FASHION = Path("/usr/share/datasets/fashion-mnist")
@@ -162,29 +160,25 @@ def _accuracy(scorer: Callable[[np.ndarray], np.ndarray], stack: Path, name: str
 
 def _write_stack(folder: Path, data: str, validation: bool) -> Path:
     """The files of `stack` that training reads. For validation, part of train stands in for the test set."""
-    files = [np.frombuffer(content, np.uint8) for content in _idx_files(data)]
-    train, test = (
-        (images[16:].reshape(-1, 28, 28, 1), labels[8:].astype(np.int64))
-        for images, labels in (files[:2], files[2:])
-    )
+    train, test = map({"mnist": mnist.load, "fashion": _fashion}[data], ("train", "t10k"))
     if validation:
         rows = np.split(np.random.default_rng(0).permutation(len(train[1])), [-VALIDATION_IMAGES])
         train, test = [(train[0][some], train[1][some]) for some in rows]
     folder.mkdir()
     for name, (images, labels) in {"train": train, "test": test}.items():
-        np.save(folder / f"{name}.images.npy", images)
-        np.save(folder / f"{name}.labels.npy", labels)
+        np.save(folder / f"{name}.images.npy", images[..., None])
+        np.save(folder / f"{name}.labels.npy", labels.astype(np.int64))
     scaling = (float(train[0].mean()) / 255,), (float(train[0].std()) / 255,)
     save_schema(folder, Schema((28, 28, 1), tuple("0123456789"), (0, 255), *scaling))
     return folder
 
 
-def _idx_files(data: str) -> list[bytes]:
-    if data == "fashion":
-        return [gzip.decompress((FASHION / name).read_bytes()) for name in IDX_FILES]
-    with tarfile.open(EMBEDDED) as archive:
-        files = {member.name: file.read() for member in archive if (file := archive.extractfile(member))}
-    return [files[f"mnist/{name.removesuffix('.gz')}"] for name in IDX_FILES]
+def _fashion(split: str) -> tuple[np.ndarray, np.ndarray]:
+    images, labels = (
+        np.frombuffer(gzip.decompress((FASHION / f"{split}-{kind}-ubyte.gz").read_bytes()), np.uint8)
+        for kind in ("images-idx3", "labels-idx1")
+    )
+    return images[16:].reshape(-1, 28, 28), labels[8:]
 
 
 if __name__ == "__main__":

@@ -37,6 +37,6 @@ class NetworkSettings(Section):
     )
 
 
-def preset_table(**rows: tuple[Any, ...]) -> dict[str, dict[str, Any]]:
+def preset_table(*extra_columns: str, **rows: tuple[Any, ...]) -> dict[str, dict[str, Any]]:
     columns = ("network", "epochs", "optimizer", "lr", "batch_size", "smoothing", "augment", "skip_easy")
-    return {preset: dict(zip(columns, row, strict=True)) for preset, row in rows.items()}
+    return {preset: dict(zip(columns + extra_columns, row, strict=True)) for preset, row in rows.items()}

@@ -14,13 +14,17 @@ class Cnn(NetworkSettings):
     network: Literal["small", "medium", "large", "classic"] | None = Field(
         None, description="small, medium or large; or classic, the three-block network of the tutorials."
     )
+    members: int | None = Field(
+        None, ge=1, le=32, description="How many networks are trained, each from its own seed, and averaged."
+    )
 
     presets: ClassVar = preset_table(
-        # network, epochs, optimizer, lr, batch_size, smoothing, augment, skip_easy
-        quick=("small", 0.7, "muon", 0.16, 128, 0.2, 0, True),
-        standard=("medium", 5, "muon", 0.13, 128, 0.1, 0.7, True),
-        best=("large", 20, "muon", 0.09, 128, 0.1, 1, True),
-        classic=("classic", 40, "adam", 0.001, 128, 0, 0, False),
+        "members",
+        # network, epochs, optimizer, lr, batch_size, smoothing, augment, skip_easy, members
+        quick=("small", 0.8, "muon", 0.22, 256, 0.2, 0, True, 1),
+        standard=("medium", 7, "muon", 0.13, 128, 0.1, 0.7, True, 1),
+        best=("large", 20, "muon", 0.09, 128, 0.1, 1, True, 3),
+        classic=("classic", 40, "adam", 0.001, 128, 0, 0, False, 1),
     )
 
 

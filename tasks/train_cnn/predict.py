@@ -7,14 +7,16 @@ from torch import nn
 
 from ..job import Folder
 from ..model import Scorer, load_model
+from ..training.layers import Ensemble
 from ..training.scoring import apply, restore
 from .network import build
 
 
-def network(folder: Folder) -> nn.Sequential:
+def network(folder: Folder) -> Ensemble:
     """Takes stored pixels as float32 (count, height, width, channels), and gives calibrated logits."""
     model = load_model(folder)
-    return restore(partial(build, model.config["network"], model.schema), model.weights)
+    name, members = model.config["network"], range(model.config["members"])
+    return restore(lambda: Ensemble(build(name, model.schema) for _ in members), model.weights)
 
 
 def load(folder: Folder) -> dict[str, Scorer]:
@@ -22,13 +24,13 @@ def load(folder: Folder) -> dict[str, Scorer]:
 
 
 def first_filters(folder: Folder) -> np.ndarray:
-    """(filters, height, width, channels)"""
-    return load_model(folder).weights["blocks.0.0.weight"].transpose(0, 2, 3, 1)
+    """The first member's, as (filters, height, width, channels)."""
+    return load_model(folder).weights["0.blocks.0.0.weight"].transpose(0, 2, 3, 1)
 
 
 def feature_maps(folder: Folder, images: np.ndarray) -> list[np.ndarray]:
-    """Each block's output, as (count, filters, height, width)."""
-    pixels, planes, blocks, *_ = network(folder)
+    """The output of each of the first member's blocks, as (count, filters, height, width)."""
+    pixels, planes, blocks, *_ = network(folder)[0].children()
     blocks = list(blocks.children())
     return [
         apply(nn.Sequential(pixels, planes, *blocks[: depth + 1]), images) for depth in range(len(blocks))

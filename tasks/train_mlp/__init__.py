@@ -19,8 +19,8 @@ class Mlp(NetworkSettings):
         # network, epochs, optimizer, lr, batch_size, smoothing, augment, skip_easy
         quick=("relu", 3, "muon", 0.1, 512, 0, 0, True),
         standard=("relu", 12, "muon", 0.08, 512, 0, 0.5, True),
-        best=("relu", 60, "muon", 0.05, 512, 0, 0.5, True),
-        classic=("classic", 20, "sgd", 0.1, 128, 0, 0, False),
+        best=("relu", 80, "muon", 0.05, 512, 0, 0.7, True),
+        classic=("classic", 10, "sgd", 0.01, 128, 0, 0, False),
     )
 
 

@@ -19,4 +19,5 @@ def run(job: Job) -> None:
         (job.out / "initial.safetensors").write_bytes(save(weights_of(network)))
         return network
 
-    save_model(job.out, Fitted(schema, weights_of(fit(job, "mlp", start)), {"network": name}))
+    (network,) = fit(job, "mlp", start)
+    save_model(job.out, Fitted(schema, weights_of(network), {"network": name}))

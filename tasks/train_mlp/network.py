@@ -2,6 +2,7 @@
 
 import math
 from collections import OrderedDict
+from dataclasses import replace
 
 from torch import nn
 
@@ -12,6 +13,8 @@ HIDDEN_UNITS = 100
 
 
 def build(name: str, schema: Schema) -> nn.Sequential:
+    if name == "classic":  # The textbook takes pixels on the 0..1 scale, as they are.
+        schema = replace(schema, mean=(0.0,) * schema.shape[2], std=(1.0,) * schema.shape[2])
     layers = OrderedDict[str, nn.Module](
         pixels=Standardise(schema),
         flatten=nn.Flatten(),
@@ -22,6 +25,5 @@ def build(name: str, schema: Schema) -> nn.Sequential:
     )
     network = nn.Sequential(layers)
     if name == "classic":
-        for parameter in network.parameters():
-            nn.init.normal_(parameter)
+        nn.init.normal_(network.get_parameter("hidden.weight"))
     return network

@@ -7,8 +7,8 @@ from torch.nn.functional import grid_sample, interpolate
 
 from ..dataset import Schema
 
-# At a strength of 1, the most that each entry of the map [[1, 0, 0], [0, 1, 0]] moves: the diagonal zooms, the
-# other two turn and shear, and the last column shifts, in halves of the image's side.
+# At a strength of 1, the most that each entry of the map [[1, 0, 0], [0, 1, 0]] moves: the diagonal zooms,
+# the other two turn and shear, and the last column shifts, in halves of the image's side.
 _AFFINE = ((0.14, 0.2, 0.12), (0.2, 0.14, 0.12))
 
 # The most that each knot of a coarse mesh moves, which bends the strokes.

@@ -24,7 +24,7 @@ class Curves:
         self._sums[math.ceil(done * _POINTS)].add_(sums)
 
     def latest_loss(self) -> float:
-        """Raises for a loss that has grown a hundredfold, which leaves a dead network even if it is finite."""
+        """Raises for a loss that has grown a hundredfold, which leaves a dead network even if finite."""
         _, losses, _ = self._points()
         self._refuse_above(100, float(losses.max()))
         return float(losses[-5:].mean())

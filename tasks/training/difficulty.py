@@ -33,14 +33,14 @@ def sure_margin(smoothing: float, classes: int) -> float:
 
 
 def waits(margins: Tensor, sure: float) -> Tensor:
-    """The epochs until each image's next turn: 1 up to half the `sure` margin, and the longest wait from it."""
+    """The epochs until each image's next turn. They rise from 1, at half the `sure` margin, to the longest."""
     return ((margins * (2 / sure) - 1).clamp_(0, 1) * math.log(LONGEST_WAIT)).exp_()
 
 
 def first_waits(split: Split, rows: np.ndarray, seed: int, progress: Progress) -> Tensor:
     """A guess for every image from ridge regression on thumbnails, which costs about four training steps.
 
-    It is calibrated on images that it was not fitted on, so where it cannot tell the classes apart, none waits.
+    It is calibrated on images that it has not seen, so where it cannot tell the classes apart, none waits.
     """
     if len(rows) < _PROBE_IMAGES + _PROBE_CHECKS:
         return torch.ones(len(split.labels))

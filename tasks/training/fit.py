@@ -15,6 +15,7 @@ from ..errors import DigitflowError
 from ..job import Job
 from .curves import DivergedError
 from .hardware import Hardware, choose
+from .layers import Ensemble
 from .loop import Trained, Training, train
 from .recipe import Recipe
 from .scoring import apply
@@ -25,8 +26,11 @@ _MOST_HELD_OUT = 1000
 _SMALL_SET = 2000
 
 
-def fit(job: Job, section: str, build: Callable[[], nn.Module]) -> nn.Module:
-    """Also writes history.json and the job's facts. The network must end in a layer named `temperature`."""
+def fit(job: Job, section: str, build: Callable[[], nn.Module], members: int = 1) -> list[nn.Module]:
+    """The members of an `Ensemble`. What `build` makes must end in a layer named `temperature`.
+
+    Also writes the first member's history.json, and the job's facts.
+    """
     settings = job.section(section) | {"seed": job.settings["seed"]}
     recipe = Recipe(**{field.name: settings[field.name] for field in fields(Recipe)})
     schema, split = load_schema(job.inputs["stack"]), load_split(job.inputs["stack"], "train")
@@ -34,7 +38,7 @@ def fit(job: Job, section: str, build: Callable[[], nn.Module]) -> nn.Module:
     hardware = choose(section, settings["device"], settings["precision"], job.settings.get("train.threads"))
     job.log(_announce(hardware, settings["device"]))
     try:
-        trained = _calibrated(Training(build, schema, split, recipe, hardware), job)
+        trained, earlier_seconds = _calibrated(Training(build, schema, split, recipe, hardware), members, job)
     except DivergedError as error:
         for path in job.checkpoints.glob("*.npz") if job.checkpoints else ():
             path.unlink()
@@ -48,13 +52,13 @@ def fit(job: Job, section: str, build: Callable[[], nn.Module]) -> nn.Module:
             f"Lower {section}.batch_size, or use --set {section}.device=cpu"
         ) from None
     job.facts.update(
-        fit_seconds=trained.earlier_seconds + time.perf_counter() - started,
+        fit_seconds=earlier_seconds + time.perf_counter() - started,
         device=hardware.name,
         precision=hardware.precision,
         threads=hardware.threads,
     )
-    (job.out / "history.json").write_bytes(json.dumps(trained.history).encode())
-    return trained.network
+    (job.out / "history.json").write_bytes(json.dumps(trained[0].history).encode())
+    return [each.network for each in trained]
 
 
 def hold_out(labels: np.ndarray, seed: int) -> np.ndarray:
@@ -66,29 +70,31 @@ def hold_out(labels: np.ndarray, seed: int) -> np.ndarray:
     return np.sort(spare[np.linspace(0, len(spare) - 1, min(wanted, len(spare))).astype(int)])
 
 
-def _calibrated(training: Training, job: Job) -> Trained:
+def _calibrated(training: Training, members: int, job: Job) -> tuple[list[Trained], float]:
     """A network is too sure of what it has seen, so its temperature is fitted on images that it has not.
 
-    For a small set that network is only a rehearsal. It lends its temperature to one trained on every image.
+    For a small set those networks are only a rehearsal. They lend their temperature to others, trained on
+    every image. Also gives the seconds that interrupted runs spent.
     """
-    split = training.split
-    everything, held = np.arange(len(split.labels)), hold_out(split.labels, training.recipe.seed)
-    parts = 2 if len(held) and len(everything) < _SMALL_SET else 1
+    split, seed = training.split, training.recipe.seed
+    everything, held = np.arange(len(split.labels)), hold_out(split.labels, seed)
+    rehearses = len(held) > 0 and len(everything) < _SMALL_SET
+    plan = [np.delete(everything, held)] * members + [everything] * members * rehearses
 
     def part(index: int, rows: np.ndarray) -> Trained:
-        share = replace(job, progress=lambda done, _, note: job.progress(index + done, parts, note))
-        return train(training, rows, share, job.checkpoints and job.checkpoints / f"training-{index}.npz")
+        # Seeds are below 2**32, so no two runs have a member in common.
+        member = replace(training, recipe=replace(training.recipe, seed=seed + index % members * 2**32))
+        share = replace(job, progress=lambda done, _, note: job.progress(index + done, len(plan), note))
+        return train(member, rows, share, job.checkpoints and job.checkpoints / f"training-{index}.npz")
 
-    trained = part(0, np.delete(everything, held))
-    if not len(held):
-        return trained
-    logits = apply(trained.network, split.images[held], lambda: job.progress(1, parts, "calibrating"))
-    temperature = fit_temperature(logits, split.labels[held])
-    if parts == 2:
-        final = part(1, everything)
-        trained = replace(final, earlier_seconds=trained.earlier_seconds + final.earlier_seconds)
-    trained.network.get_buffer("temperature.value").mul_(temperature)
-    return trained
+    parts = [part(index, rows) for index, rows in enumerate(plan)]
+    if len(held):
+        unseen = Ensemble(each.network for each in parts[:members])
+        logits = apply(unseen, split.images[held], lambda: job.progress(1, 1, "calibrating"))
+        temperature = fit_temperature(logits, split.labels[held])
+        for each in parts[-members:]:
+            each.network.get_buffer("temperature.value").mul_(temperature)
+    return parts[-members:], sum(each.earlier_seconds for each in parts)
 
 
 def _announce(hardware: Hardware, wanted: str) -> str:

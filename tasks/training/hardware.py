@@ -69,7 +69,8 @@ def _find_device(section: str, name: str) -> torch.device:
         found = f"only {gpus} CUDA GPU(s), numbered from 0" if gpus else "no CUDA GPU"
         raise DigitflowError(
             f"{section}.device is {name}, but PyTorch {torch.__version__} finds {found} on this machine.\n"
-            f"Use what there is with --set {section}.device=auto, or train on a GPU worker with --set train.pool=gpu"
+            f"Use what there is with --set {section}.device=auto, "
+            "or train on a GPU worker with --set train.pool=gpu"
         )
     return torch.device("cuda", index)
 

@@ -7,7 +7,7 @@ from ..dataset import Schema
 
 
 class Standardise(nn.Module):
-    """Gives stored pixels (count, height, width, channels) the training set's mean of 0 and deviation of 1."""
+    """Gives stored pixels (count, height, width, channels) a mean of 0 and a deviation of 1."""
 
     centre: Tensor
     scale: Tensor
@@ -33,3 +33,10 @@ class Temperature(nn.Module):
 
     def forward(self, logits: Tensor) -> Tensor:
         return logits.float() / self.value
+
+
+class Ensemble(nn.ModuleList):
+    """Averages its members' logits. Networks from different seeds make partly different mistakes."""
+
+    def forward(self, images: Tensor) -> Tensor:
+        return torch.stack([member(images) for member in self]).mean(0)

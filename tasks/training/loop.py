@@ -49,6 +49,7 @@ class Trained:
 def train(training: Training, rows: np.ndarray, job: Job, path: Path | None) -> Trained:
     """Trains a new network on `rows`, going on from the checkpoint at `path` if there is one."""
     recipe, hardware = training.recipe, training.hardware
+    fewest = recipe.fewest_steps(len(rows))
     reuse_memory()
     with hardware.borrowed():
         trainer = _set_up(training, rows, job)
@@ -60,9 +61,9 @@ def train(training: Training, rows: np.ndarray, job: Job, path: Path | None) -> 
         started = reported = saved = time.perf_counter()
         while done < 1:
             # A round's randomness depends on its step alone, so a checkpoint needs no generator's state.
-            hardware.seed(int(np.random.SeedSequence([recipe.seed, step]).generate_state(1)[0]))
+            hardware.seed(_mixed(1 + step, recipe.seed))
             batches, per_epoch = trainer.batches.next_round()
-            pace = 1 / max(recipe.epochs * per_epoch, recipe.fewest_steps(len(rows)))
+            pace = 1 / max(recipe.epochs * per_epoch, fewest)
             for batch in batches:
                 trainer.take(batch, step, done)
                 step, done = step + 1, done + pace
@@ -80,12 +81,14 @@ def train(training: Training, rows: np.ndarray, job: Job, path: Path | None) -> 
         if not all(tensor.isfinite().all() for tensor in network.state_dict().values()):
             raise DivergedError("the weights overflowed")
     job.progress(1, 1, f"loss {trainer.curves.latest_loss():.3f}")
-    return Trained(network, trainer.curves.history(recipe.epochs), earlier_seconds)
+    # A small set takes more passes than the recipe asks for.
+    epochs = max(recipe.epochs, fewest * trainer.batches.size / len(rows))
+    return Trained(network, trainer.curves.history(epochs), earlier_seconds)
 
 
 def _set_up(training: Training, rows: np.ndarray, job: Job) -> Trainer:
     split, recipe, device = training.split, training.recipe, training.hardware.device
-    torch.default_generator.manual_seed(recipe.seed)
+    torch.default_generator.manual_seed(_mixed(0, recipe.seed))
     network = training.build()
     waits = torch.ones(len(split.labels))
     if recipe.skip_easy:
@@ -93,3 +96,8 @@ def _set_up(training: Training, rows: np.ndarray, job: Job) -> Trainer:
     batches = Batches(split, rows, recipe.batch_for(len(rows), split.images[0].size), waits, device)
     warp = warp_for(split.images, training.schema, recipe.augment, device) if recipe.augment else None
     return Trainer(network, batches, warp, recipe, training.hardware)
+
+
+def _mixed(*numbers: int) -> int:
+    """A seed of 32 bits, which is all that torch's generator uses."""
+    return int(np.random.SeedSequence(numbers).generate_state(1)[0])

@@ -1,4 +1,4 @@
-"""CUDA graphs. A step of these networks is some hundreds of tiny kernels, and a graph launches them as one."""
+"""CUDA graphs. A step of these networks is hundreds of tiny kernels, and a graph launches them as one."""
 
 from collections.abc import Callable
 

@@ -1,6 +1,7 @@
 """Running a trained network."""
 
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -12,8 +13,10 @@ from .hardware import default_threads, reuse_memory, using_threads
 _IMAGES_PER_BLOCK = 64
 _VALUES_PER_BLOCK = 100_000
 
+Network = TypeVar("Network", bound=nn.Module)
 
-def restore(build: Callable[[], nn.Sequential], weights: Mapping[str, np.ndarray]) -> nn.Sequential:
+
+def restore(build: Callable[[], Network], weights: Mapping[str, np.ndarray]) -> Network:
     with torch.random.fork_rng([]):
         network = build()
     network.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})

@@ -63,7 +63,7 @@ def test_it_learns_and_knows_how_often_it_is_right(model, precision, stack, tmp_
 def test_history_and_progress_run_from_start_to_end(stack, tmp_path):
     shares = []
     watch = {"progress": lambda done, total, _: shares.append(done / total)}
-    job = networks.train("mlp", stack, tmp_path / "out", job=watch, epochs=2)
+    job = networks.train("mlp", stack, tmp_path / "out", job=watch, epochs=2, batch_size=16, lr=0.02)
     assert shares == sorted(shares) and shares[-1] == 1
     history = json.loads((job.out / "history.json").read_bytes())
     assert history["epoch"][0] == 0 and history["epoch"][-1] == pytest.approx(2, abs=0.05)

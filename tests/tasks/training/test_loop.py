@@ -1,4 +1,5 @@
 import itertools
+import json
 
 import pytest
 
@@ -23,7 +24,7 @@ def stop_at(share):
 
 @pytest.mark.parametrize(
     ("model", "preset", "count"),
-    [("cnn", "standard", 200), ("cnn", "classic", 60), ("mlp", "standard", 6000), ("mlp", "classic", 200)],
+    [("cnn", "best", 40), ("cnn", "classic", 60), ("mlp", "standard", 6000), ("mlp", "classic", 200)],
 )
 def test_a_run_that_is_stopped_twice_ends_with_the_bytes_of_an_unbroken_one(model, preset, count, tmp_path):
     stack, names = networks.digits(tmp_path / "stack", count), itertools.count()
@@ -54,3 +55,15 @@ def test_a_damaged_checkpoint_is_passed_over(damage, tmp_path):
     again = networks.train("mlp", stack, tmp_path / "again", job=job, epochs=0.05)
     assert not any("Resuming" in line for line in lines)
     assert networks.files(again) == networks.files(first)
+
+
+def test_the_history_of_a_small_set_counts_the_passes_that_it_really_took(tmp_path):
+    notes = []
+    watch = {"progress": lambda done, total, note: notes.append((done, note))}
+    job = networks.train(
+        "mlp", networks.digits(tmp_path / "stack", 16), tmp_path / "out", job=watch, epochs=1
+    )
+    # After the rehearsal, each step is a pass over all 16 images, and reports once.
+    steps = sum(done > 1 and note.startswith("loss") for done, note in notes)
+    assert json.loads((job.out / "history.json").read_bytes())["epoch"][-1] == pytest.approx(steps, abs=2)
+    assert steps > 20
