@@ -12,12 +12,15 @@ def inside_frame(picture: np.ndarray, mark: np.ndarray) -> np.ndarray | None:
     """The part of the picture within the mark, set square, if it is a frame. Their scales may differ."""
     corners = _corners(mark)
     height, width = (np.linalg.norm(corners[0] - corners[other]) for other in (1, 3))
-    # If it is tall and narrow it may be a blocky digit.
-    if min(height, width) < max(_SMALLEST, min(mark.shape) / 6) or width < 0.65 * height:
+    if min(height, width) < max(_SMALLEST, min(mark.shape) / 6):
+        return None
+    filled = np.asarray(ndimage.binary_fill_holes(mark))
+    # If it is tall and narrow it may be a blocky digit, unless it is solid but for the writing on it.
+    if width < 0.65 * height and not 0.8 < mark.sum() / filled.sum() < 0.995:
         return None
     outline = Image.new("1", mark.shape[::-1])
     ImageDraw.Draw(outline).polygon(corners.ravel().tolist(), 1)
-    within, filled = np.asarray(outline), np.asarray(ndimage.binary_fill_holes(mark))
+    within = np.asarray(outline)
     if np.sum(within & filled) < 0.92 * np.sum(within | filled):
         return None
 

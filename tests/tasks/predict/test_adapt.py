@@ -71,6 +71,11 @@ def test_the_hole_in_a_fat_zero_is_not_taken_for_a_stroke():
     assert image[14, 14] < 64 < min(image[14, :14].max(), image[14, 15:].max())
 
 
+def test_a_tall_canvas_in_a_screenshot_is_looked_into():
+    canvas = np.pad(DIGITS[0].repeat(10, 0).repeat(10, 1), ((110, 110), (0, 0)))
+    assert likeness(adapted(np.pad(canvas, 30, constant_values=255)), DIGITS[0]) > 0.8
+
+
 def test_a_negative_is_only_inverted():
     assert np.array_equal(adapted(255 - DIGITS[0])[..., 0], DIGITS[0])
 
