@@ -18,9 +18,9 @@ class Mlp(NetworkSettings):
     presets: ClassVar = preset_table(
         # network, epochs, optimizer, lr, batch_size, smoothing, augment, skip_easy
         quick=("relu", 3, "muon", 0.1, 512, 0, 0, True),
-        standard=("relu", 12, "muon", 0.08, 512, 0, 0.5, True),
-        best=("relu", 80, "muon", 0.05, 512, 0, 0.7, True),
-        classic=("classic", 10, "sgd", 0.01, 128, 0, 0, False),
+        standard=("relu", 15, "muon", 0.07, 512, 0, 0.55, True),
+        best=("relu", 100, "muon", 0.05, 512, 0, 0.75, True),
+        classic=("classic", 10, "sgd", 0.02, 128, 0, 0, False),
     )
 
 

@@ -12,7 +12,7 @@ from ..dataset import Schema
 _AFFINE = ((0.14, 0.2, 0.12), (0.2, 0.14, 0.12))
 
 # The most that each knot of a coarse mesh moves, which bends the strokes.
-_BEND = 0.05
+_BEND = 0.1
 _KNOTS = 4
 
 _SAMPLE_VALUES = 2**18

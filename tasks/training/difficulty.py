@@ -33,7 +33,7 @@ def sure_margin(smoothing: float, classes: int) -> float:
 
 
 def waits(margins: Tensor, sure: float) -> Tensor:
-    """The epochs until each image's next turn. They rise from 1, at half the `sure` margin, to the longest."""
+    """The epochs to each image's next turn: 1 up to half the `sure` margin, and the longest wait from it."""
     return ((margins * (2 / sure) - 1).clamp_(0, 1) * math.log(LONGEST_WAIT)).exp_()
 
 
