@@ -1,12 +1,13 @@
-"""CSV and its kin. Lines are numbered and measured here, and pyarrow parses them."""
+"""CSV and its kin. Lines are numbered and measured here, and pyarrow or NumPy parses them."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +15,22 @@ from pyarrow import csv
 
 from ..errors import DigitflowError
 from .dialect import Dialect, chunks, is_gap, is_list, is_number, split, to_number, utf8
+from .eight_bit import parse_eight_bit
 from .parallel import in_order
 from .part import Fault
 from .table import Kind, Rows, gather
 
 _BRACKETS = str.maketrans("[](){},;", " " * 8)
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
+
+
+class _Parsed(NamedTuple):
+    values: np.ndarray
+
+    cells: list[list[bytes]]
+    """A list for each of the other columns."""
+
+    faults: dict[int, Fault]
 
 
 @dataclass
@@ -77,20 +88,19 @@ class Delimited:
         if not lines:
             return None
         origins = [f"{self.name} line {number:,}" for number in numbers]
-        text = b"".join(lines)
         if length:
-            table = self._read(text, pixels, others, pa.binary())
+            table = self._read(lines, pixels, others, pa.binary())
             values, faults = gather([_numbers(_loose(cell)) for cell in table.column(0).to_pylist()], length)
+            parsed = _Parsed(values, _cells(table, others), faults)
         else:
-            table, values, faults = self._read_numbers(text, pixels, others)
+            parsed = self._read_eight_bit(lines, pixels, others) or self._read_numbers(lines, pixels, others)
         cells = {
             column: [
-                None if row in ragged else utf8(origins[row], cell).strip()
-                for row, cell in enumerate(table.column(len(pixels) + place).to_pylist())
+                None if row in ragged else utf8(origins[row], cell).strip() for row, cell in enumerate(own)
             ]
-            for place, column in enumerate(others)
+            for column, own in zip(others, parsed.cells, strict=True)
         }
-        return Rows(origins, values, cells, faults | ragged)
+        return Rows(origins, parsed.values, cells, parsed.faults | ragged)
 
     def _regular(self, chunk: list[tuple[int, bytes]]) -> tuple[list[int], list[bytes], dict[int, Fault]]:
         """The lines that hold data, with their numbers. A line of zeros stands in for a ragged one."""
@@ -131,18 +141,33 @@ class Delimited:
             return None
         return separator.join(fields + [b""] * (width - len(fields))) + b"\n"
 
-    def _read_numbers(
-        self, text: bytes, pixels: Sequence[int], others: Sequence[int]
-    ) -> tuple[pa.Table, np.ndarray, dict[int, Fault]]:
-        """Tries the quickest type first. Cells are taken one by one only to name the bad ones."""
-        for kind in (pa.uint8(), pa.float32()):
-            try:
-                table = self._read(text, pixels, others, kind)
-            except pa.ArrowInvalid:
-                continue
+    def _read_eight_bit(
+        self, lines: list[bytes], pixels: Sequence[int], others: Sequence[int]
+    ) -> _Parsed | None:
+        """For pixels that lie side by side, in lines with no quotes."""
+        start, stop, separator = pixels[0], pixels[0] + len(pixels), self.dialect.separator.encode()
+        is_likely = all(map(str.isdigit, self.dialect.sample[0][start:stop]))
+        if not is_likely or list(pixels) != list(range(start, stop)) or any(b'"' in line for line in lines):
+            return None
+        heads = [line.rstrip(b"\r\n").split(separator, start) for line in lines]
+        tails = [head[-1].rsplit(separator, self.dialect.width - stop) for head in heads]
+        values = parse_eight_bit([tail[0] for tail in tails], len(pixels))
+        cells = [
+            [head[column] for head in heads]
+            if column < start
+            else [tail[column - stop + 1] for tail in tails]
+            for column in others
+        ]
+        return None if values is None else _Parsed(values, cells, {})
+
+    def _read_numbers(self, lines: list[bytes], pixels: Sequence[int], others: Sequence[int]) -> _Parsed:
+        """Cells are taken one by one only to name those that are no numbers."""
+        with suppress(pa.ArrowInvalid):
+            table = self._read(lines, pixels, others, pa.float32())
             batches = table.select(range(len(pixels))).to_batches()
-            return table, np.concatenate([each.to_tensor().to_numpy() for each in batches]), {}
-        table = self._read(text, pixels, others, pa.binary())
+            values = np.concatenate([each.to_tensor().to_numpy() for each in batches])
+            return _Parsed(values, _cells(table, others), {})
+        table = self._read(lines, pixels, others, pa.binary())
         values, faults = np.zeros((len(table), len(pixels)), np.float32), {}
         for place, column in reversed(list(enumerate(pixels))):
             coded = table.column(place).combine_chunks().dictionary_encode()
@@ -152,9 +177,12 @@ class Delimited:
             for row in np.flatnonzero(np.isnan(values[:, place])).tolist():
                 where = self.names[column] or column + 1
                 faults[row] = Fault("missing", f"column {where}: {cells[codes[row]][:40] or 'empty'}")
-        return table, values, faults
+        return _Parsed(values, _cells(table, others), faults)
 
-    def _read(self, text: bytes, pixels: Sequence[int], others: Sequence[int], kind: pa.DataType) -> pa.Table:
+    def _read(
+        self, lines: list[bytes], pixels: Sequence[int], others: Sequence[int], kind: pa.DataType
+    ) -> pa.Table:
+        text = b"".join(lines)
         names = [f"f{column}" for column in range(self.dialect.width)]
         types = {f"f{column}": kind for column in pixels} | {f"f{column}": pa.binary() for column in others}
         return csv.read_csv(
@@ -168,6 +196,10 @@ class Delimited:
                 null_values=[],
             ),
         )
+
+
+def _cells(table: pa.Table, columns: Sequence[int]) -> list[list[bytes]]:
+    return [table[f"f{column}"].to_pylist() for column in columns]
 
 
 def _grouped_number(rows: Sequence[Sequence[str]]) -> str | None:

@@ -89,7 +89,8 @@ def chunks(name: str, path: Path) -> Iterator[list[tuple[int, bytes]]]:
     with path.open("rb") as file:
         file.seek(len(_BOM) if file.read(len(_BOM)) == _BOM else 0)
         while text := rest + (more := file.read(_CHUNK)):
-            lines = text.splitlines(keepends=True)
+            # `readlines` is several times as quick, but takes no carriage return for the end of a line.
+            lines = text.splitlines(keepends=True) if b"\r" in text else io.BytesIO(text).readlines()
             rest = lines.pop() if len(more) == _CHUNK else b""
             if len(rest) > _LONGEST_LINE:
                 raise DigitflowError(f"{name} has a line longer than the limit, {_LONGEST_LINE:,} bytes.")
@@ -174,9 +175,10 @@ def _commonest(values: Sequence[int]) -> int:
 def _is_title(row: Sequence[str], filled: int) -> bool:
     """A short row of numbers is a faulty row, unless it is only two or three, as a line of counts is."""
     cells = [cell for cell in row if cell]
+    if 2 * len(cells) > filled:
+        return False
     numbers = sum(map(is_number, cells))
-    is_text = numbers < len(cells) if len(cells) <= 3 else 2 * numbers < len(cells)
-    return 2 * len(cells) <= filled and (is_text or len(row) <= 3)
+    return len(row) <= 3 or (numbers if len(cells) <= 3 else 2 * numbers) < len(cells)
 
 
 def _is_header(first: Sequence[str], others: Sequence[Sequence[str]]) -> bool:
