@@ -25,7 +25,7 @@ def main(arguments: Namespace) -> int:
     if path.is_dir():
         raise UsageError(f"{path} is a folder. Give --output the name of a file.")
     if not all(map(find_spec, ("onnx", "onnxruntime"))):
-        raise DigitflowError("Export needs onnx and onnxruntime. Install them: pip install 'digitflow[onnx]'")
+        raise DigitflowError("Export needs onnx and onnxruntime. Install them: pip install onnx onnxruntime")
     network = results.network(model)
     content, gap = import_module("...tasks.export", __package__).to_onnx(network.trained, network.schema)
     write_whole(path, content)
