@@ -6,8 +6,8 @@ millions of them.
 """
 
 import json
+import os
 from collections.abc import Mapping
-from io import FileIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ from .job import Folder
 INDEX = "members.json"
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".tif", ".tiff", ".webp", ".gif")
 PICTURE_SUFFIXES += (".pbm", ".pgm", ".ppm", ".heic", ".heif", ".avif")
+
+_READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class File(NamedTuple):
@@ -26,10 +28,14 @@ class File(NamedTuple):
     size: int = -1
 
     def read(self) -> bytes:
-        with FileIO(self.path) as file:
+        """With no file object, which takes longer to make than a small picture takes to read."""
+        descriptor = os.open(self.path, _READ_BYTES)
+        try:
             if self.offset:
-                file.seek(self.offset)
-            return file.read(self.size)
+                os.lseek(descriptor, self.offset, os.SEEK_SET)
+            return os.read(descriptor, os.fstat(descriptor).st_size if self.size < 0 else self.size)
+        finally:
+            os.close(descriptor)
 
 
 def is_picture(name: str) -> bool:

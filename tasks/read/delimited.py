@@ -21,6 +21,7 @@ from .part import Fault
 from .table import Kind, Rows, gather
 
 _BRACKETS = str.maketrans("[](){},;", " " * 8)
+_OPEN_QUOTE = "has an open quote, or a line break inside a cell"
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
@@ -117,13 +118,12 @@ class Delimited:
             # Joining files end to end repeats their header.
             if first_name and first_name in line[:80] and self._is_header(line):
                 continue
-            if width != dialect.width or not (is_plain or line.count(b'"') % 2 == 0):
+            is_open = not is_plain and line.count(b'"') % 2 == 1
+            if width != dialect.width or is_open:
                 line = self._mended(line) if is_plain else None
             if line is None:
-                detail = f"has {width:,} fields, the others {dialect.width:,}"
-                faults[len(lines)] = Fault(
-                    "ragged", detail if width != dialect.width else "has an open quote"
-                )
+                detail = _OPEN_QUOTE if is_open else f"has {width:,} fields, the others {dialect.width:,}"
+                faults[len(lines)] = Fault("ragged", detail)
                 line = separator.join([b"0"] * dialect.width) + b"\n"
             numbers.append(number)
             lines.append(line)

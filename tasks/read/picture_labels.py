@@ -58,7 +58,7 @@ class _Index:
 def _key(path: str) -> str:
     """A spreadsheet saves the id 0042 as 42."""
     stem = _stem(posixpath.basename(path))
-    return stem.lstrip("0") or "0" if stem.isdigit() else stem
+    return (stem.lstrip("0") or "0") if stem.isdigit() else stem
 
 
 def _stem(path: str) -> str:

@@ -118,6 +118,11 @@ def test_a_first_row_of_gaps_is_neither_a_title_nor_a_header(tmp_path, gap):
     assert faults == ["missing"] + [None] * 30
 
 
+def test_a_line_break_inside_a_cell_is_named(tmp_path):
+    text = FRAME.assign(label=["two\nlines", *LABELS[1:]]).to_csv(index=False)
+    assert "line break inside a cell" in read(tmp_path, {"a.csv": text}).facts["detail"][0]
+
+
 def test_text_labels_stay_as_written(tmp_path):
     names = ["007", "7", "NA", "None", "true", "été", "a, b", 'say "hi"', "=1+1", "1e3", "1.10", "1,000"]
     labels = [names[row % len(names)] for row in range(30)]
