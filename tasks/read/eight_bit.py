@@ -1,10 +1,10 @@
-"""Parses the commonest rows, whole numbers from 0 to 255, in a quarter of the time that pyarrow takes."""
+"""Parses the commonest rows, whole numbers from 0 to 255, several times as fast as pyarrow does."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-_VALUES_AT_ONCE = 2**18  # Few enough for the work to stay in the cache.
+_VALUES_AT_ONCE = 2**17  # Few enough for the work to stay in the cache.
 
 
 def parse_eight_bit(rows: Sequence[bytes], length: int) -> np.ndarray | None:
