@@ -22,13 +22,7 @@ class Block(NamedTuple):
 BLOCKS = {
     "small": (Block(16, 6, stride=2, pool=True), Block(64, 3)),
     "medium": (Block(16, 5, pool=True), Block(48, 3, pool=True), Block(96, 3)),
-    "large": (
-        Block(32, 5, padding=1, pool=True),
-        Block(64, 3, padding=1),
-        Block(64, 3, padding=1, pool=True),
-        Block(96, 3),
-        Block(128, 3),
-    ),
+    "large": (Block(32, 5, padding=1, pool=True), Block(64, 3, padding=1, pool=True), Block(96, 3)),
     "classic": tuple(Block(filters, 3, padding=1, pool=True) for filters in (64, 32, 32)),
 }
 

@@ -8,11 +8,14 @@ import torch
 _WARM_UP_CALLS = 3
 
 
-def replayed(step: Callable[[], None]) -> Callable[[], None]:
-    """`step` must keep its inputs and outputs in the same tensors, and must read nothing back to the host."""
+def replayer() -> Callable[[Callable[[], None]], None]:
+    """Runs a step, which must be the same each time, use the same tensors and read nothing back to the host.
+
+    It does not keep the step, so the step's owner can keep it and still be freed as soon as it is done.
+    """
     graph, stream, calls = torch.cuda.CUDAGraph(), torch.cuda.Stream(), 0
 
-    def call() -> None:
+    def call(step: Callable[[], None]) -> None:
         nonlocal calls
         calls += 1
         if calls <= _WARM_UP_CALLS:

@@ -1,5 +1,6 @@
 """One step of training, the same for every network and device."""
 
+import operator
 from functools import partial
 
 import torch
@@ -12,7 +13,7 @@ from .batches import Batches
 from .curves import Curves
 from .hardware import Hardware
 from .recipe import Recipe
-from .replay import replayed
+from .replay import replayer
 
 # The last steps see the images as they are, which is how they will be scored.
 _WARPED_SHARE = 0.9
@@ -26,14 +27,14 @@ class Trainer:
     ) -> None:
         device = hardware.device
         self.network, self.batches, self.curves = network.to(device), batches, Curves(device)
-        self._recipe, self._hardware = recipe, hardware
+        self._warp, self._recipe, self._hardware = warp, recipe, hardware
         self._parameters = list(network.parameters())
         self._optimizer = optimizers.make(recipe.optimizer, network, hardware.bfloat16)
         # What goes into a step and comes out of it stays at one address, as a CUDA graph needs.
         self._rows = torch.zeros(batches.size, dtype=torch.int64, device=device)
         self._lr, self._sums = torch.zeros((), device=device), torch.zeros(3, device=device)
-        steps = [partial(self._learn, warp), partial(self._learn, None)]
-        self._warped, self._plain = map(replayed, steps) if device.type == "cuda" else steps
+        graphs = device.type == "cuda"
+        self._runners = {each: replayer() if graphs else operator.call for each in (warp, None)}
 
     def state(self) -> dict[str, Tensor]:
         moments = {f"optimizer.{index}": tensor for index, tensor in enumerate(self._optimizer.state)}
@@ -43,7 +44,8 @@ class Trainer:
         """Nothing here reads a value back from the device, so a GPU never waits for the host."""
         self._rows.copy_(rows)
         self._lr.fill_(self._recipe.lr * self._optimizer.rate(step, done))
-        (self._plain if self._recipe.augment and done >= _WARPED_SHARE else self._warped)()
+        warp = self._warp if done < _WARPED_SHARE else None
+        self._runners[warp](partial(self._learn, warp))
         self.curves.add(self._sums, done)
 
     def _learn(self, warp: Warp | None) -> None:

@@ -1,3 +1,4 @@
+import gc
 import itertools
 import json
 
@@ -6,6 +7,7 @@ import pytest
 import networks
 from digitflow.tasks.errors import StoppedError
 from digitflow.tasks.training import loop
+from digitflow.tasks.training.batches import Batches
 
 
 @pytest.fixture(autouse=True)
@@ -67,3 +69,11 @@ def test_the_history_of_a_small_set_counts_the_passes_that_it_really_took(tmp_pa
     steps = sum(done > 1 and note.startswith("loss") for done, note in notes)
     assert json.loads((job.out / "history.json").read_bytes())["epoch"][-1] == pytest.approx(steps, abs=2)
     assert steps > 20
+
+
+def test_the_images_are_let_go_without_waiting_for_the_garbage_collector(tmp_path, request):
+    gc.collect()
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    networks.train("mlp", networks.digits(tmp_path / "stack", 16), tmp_path / "out")
+    assert not any(type(each) is Batches for each in gc.get_objects())

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import networks
-from digitflow.tasks.training.replay import replayed
+from digitflow.tasks.training.replay import replayer
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
@@ -16,10 +16,10 @@ def test_each_call_takes_one_step_with_fresh_inputs_and_fresh_noise():
         total.add_(given)
         noise.uniform_()
 
-    call, drawn = replayed(step), set()
+    call, drawn = replayer(), set()
     for number in range(10):
         given.fill_(number)
-        call()
+        call(step)
         drawn.add(noise.item())
     assert (total.item(), len(drawn)) == (45, 10)
 
