@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from ..dataset import Schema
 from ..training.layers import Standardise, Temperature
+from .folded import Folded
 
 
 class Block(NamedTuple):
@@ -113,7 +114,9 @@ def _head(features: int, classes: int) -> nn.Sequential:
 def _classic_block(convolution: nn.Conv2d) -> nn.Sequential:
     """ReLU and max pooling give the same in either order, and this order is less work."""
     norm = nn.BatchNorm2d(convolution.out_channels)
-    return nn.Sequential(convolution, norm, nn.MaxPool2d(2), nn.ReLU(inplace=True))
+    small_patches = convolution.weight[0].numel() <= convolution.out_channels
+    normed = Folded(convolution, norm) if small_patches else nn.Sequential(convolution, norm)
+    return nn.Sequential(normed, nn.MaxPool2d(2), nn.ReLU(inplace=True))
 
 
 def _classic_head(features: int, classes: int) -> nn.Sequential:

@@ -25,7 +25,7 @@ def load(folder: Folder) -> dict[str, Scorer]:
 
 def first_filters(folder: Folder) -> np.ndarray:
     """The first member's, as (filters, height, width, channels)."""
-    return load_model(folder).weights["0.blocks.0.0.weight"].transpose(0, 2, 3, 1)
+    return next(network(folder).parameters()).numpy().transpose(0, 2, 3, 1)
 
 
 def feature_maps(folder: Folder, images: np.ndarray) -> list[np.ndarray]:

@@ -17,10 +17,10 @@ def test_the_classic_network_is_the_one_described():
 
     ours = plain = torch.randn(4, 1, 28, 28)
     for block in network.blocks:
-        convolution, norm, *_ = block
+        convolution, norm = block[0].children()
         ours, plain = block(ours), nn.functional.max_pool2d(norm(convolution(plain)).relu(), 2)
     assert ours.shape == (4, 32, 3, 3)
-    torch.testing.assert_close(ours, plain)
+    torch.testing.assert_close(ours, plain, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("name", BLOCKS)
