@@ -18,6 +18,7 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".tif", ".
 PICTURE_SUFFIXES += (".pbm", ".pgm", ".ppm", ".heic", ".heif", ".avif")
 
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_SMALL = 2**14  # Bytes. Most pictures have fewer, which spares asking for their size.
 
 
 class File(NamedTuple):
@@ -33,7 +34,14 @@ class File(NamedTuple):
         try:
             if self.offset:
                 os.lseek(descriptor, self.offset, os.SEEK_SET)
-            return os.read(descriptor, os.fstat(descriptor).st_size if self.size < 0 else self.size)
+            if self.size >= 0:
+                return os.read(descriptor, self.size)
+            content = os.read(descriptor, _SMALL)
+            return (
+                content + os.read(descriptor, os.fstat(descriptor).st_size)
+                if len(content) == _SMALL
+                else content
+            )
         finally:
             os.close(descriptor)
 

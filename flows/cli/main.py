@@ -6,6 +6,7 @@ import os
 import sys
 from importlib import import_module
 
+from ...tasks.collector import collecting_seldom
 from ...tasks.errors import DigitflowError, UsageError, describe
 from ..server.telemetry import switch_off_telemetry
 from .output import say
@@ -26,6 +27,7 @@ COMMANDS = {
 INTERRUPTED = 130
 
 
+@collecting_seldom()
 def main() -> int:
     switch_off_telemetry()
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")  # The UI has Prefect's logs.

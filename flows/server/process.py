@@ -8,10 +8,12 @@ from typing import cast
 
 from filelock import FileLock, Timeout
 
+from ...tasks.collector import collecting_seldom
 from .home import Kind, Place, folder, password
 from .telemetry import switch_off_telemetry
 
 
+@collecting_seldom()
 def main(kind: Kind, port: int) -> None:
     place = Place(kind)
     lock = FileLock(place.file("lock"))

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..collector import collecting_seldom
 from ..errors import DigitflowError
 from ..job import Job
 from ..pictures import Size
@@ -24,6 +25,7 @@ from .size import choose_size, is_resized
 from .submission import submission_layout
 
 
+@collecting_seldom()
 def run(job: Job) -> None:
     data = Data(**job.section("data"))
     found = discover(load_files(job.source, job.inputs["untar"]), data)
