@@ -20,13 +20,11 @@ def connected() -> Iterator[None]:
     """The user's own server; else that of `digitflow up`; else a temporary one on the same database."""
     with ExitStack() as stack:
         updates: dict[Any, Any] = {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": HEARTBEAT_SECONDS}
-        ours = not get_current_settings().api.url
-        if ours:
+        if not get_current_settings().api.url:
             url = Place("up").api_url() or stack.enter_context(leased("temporary")).api_url()
             updates |= {"PREFECT_API_URL": url, "PREFECT_API_AUTH_STRING": password()}
         stack.enter_context(temporary_settings(updates))
-        if ours:
-            stack.callback(flush)
+        stack.callback(flush)  # The server may be about to stop, or this process to exit at once.
         yield
 
 
