@@ -147,10 +147,12 @@ class Pipeline:
 
     @cached_property
     def _recent(self) -> list[runs.Run]:
-        """This name's last runs, and then those of any name."""
-        lists = (runs.history(self.store, name) for name in (self.settings.run_name, None))
-        recent = chain.from_iterable(islice(each, RECENT_RUNS) for each in lists)
-        return [run for run in recent if run.state != "running"]
+        """This name's last runs, and then this source's under any name."""
+        own, every = (
+            islice(runs.history(self.store, name), RECENT_RUNS) for name in (self.settings.run_name, None)
+        )
+        same_source = (run for run in every if run.settings["source"] == self.values["source"])
+        return [run for run in chain(own, same_source) if run.state != "running"]
 
     def _digest_files(self, values: dict[str, Any]) -> dict[str, str]:
         """A setting that names a file is keyed on its content."""
