@@ -25,7 +25,7 @@ from digitflow.flows.settings import Settings
 from digitflow.tasks.dataset import Schema, load_split, save_schema
 from digitflow.tasks.job import Job
 from digitflow.tasks.training.fit import hold_out
-from digitflow.tasks.training.hardware import choose
+from digitflow.tasks.training.hardware import choose, reuse_memory
 
 from . import mnist, peers
 
@@ -78,6 +78,8 @@ def run(parts: Sequence[str] = tuple(PARTS), device: str = "auto", validation: b
 def _compare(cases: list[Case], stack: Path, device: str) -> Iterator[Row]:
     fastest = _trials(partial(_peer, peers.train_mnist_fast, stack, device), PEER_SEEDS)
     yield {"model": "train_mnist_fast"} | fastest
+    reusing = _trials(partial(_peer, _fast_with_memory_reused, stack, device), PEER_SEEDS)
+    yield {"model": "train_mnist_fast, given digitflow's reuse of memory"} | reusing
     plain = {}
     if any(case.preset == "classic" for case in cases):
         plain = _trials(partial(_peer, peers.classic_epoch, stack, device), 1)
@@ -91,6 +93,12 @@ def _compare(cases: list[Case], stack: Path, device: str) -> Iterator[Row]:
             epochs = row["epochs"] * (1 - len(hold_out(labels, 0)) / len(labels))
             row["epoch_times_faster"] = plain["seconds"] * epochs / row["seconds"]
         yield {"model": case.model, "preset": case.preset} | row
+
+
+def _fast_with_memory_reused(images: torch.Tensor, labels: torch.Tensor) -> torch.nn.Module:
+    """One of our gains is no part of a recipe, so this shows how much of the lead it makes."""
+    reuse_memory()
+    return peers.train_mnist_fast(images, labels)
 
 
 def _trials(trial: Callable[[int], Row], seeds: int) -> Row:

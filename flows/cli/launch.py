@@ -62,7 +62,7 @@ def launch(session: Session, flow: str, parameters: Sequence[object], stale: Ite
 
 
 def leave(run: Run) -> NoReturn:
-    """Exit at once. Python's own exit would wait for a stage that is still winding down, and is slow besides."""
+    """Exit at once. Python's own exit is slow, and would wait for a stage that is still winding down."""
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit({"completed": 0, "interrupted": INTERRUPTED}.get(run.state, 1))

@@ -42,6 +42,7 @@ def main(arguments: Namespace) -> int:
     classifier = _load(results, arguments.model)
     say(f"Using the {arguments.model} of run {results.run.title}.", sys.stderr)
 
+    width = max(map(len, results.classes))
     rows: list[dict[str, Any]] = []
     refusals: list[str] = []
     for result in classifier.stream(arguments.paths, refusals.append, arguments.as_is):
@@ -49,7 +50,7 @@ def main(arguments: Namespace) -> int:
         if arguments.save_seen:
             result.save(arguments.save_seen / _file_name(len(rows), result.source))
         if not (arguments.json or arguments.output):
-            print(printable(f"{result.label}  {result.confidence:6.1%}  {result.source}"))
+            print(printable(f"{result.label:<{width}}  {result.confidence:6.1%}  {result.source}"))
 
     if arguments.output:
         with aside(arguments.output) as partial:

@@ -90,7 +90,8 @@ def test_as_a_subflow_it_gives_results_raises_on_failure_and_leaves_no_trace(ser
         def state():
             root = logging.getLogger()
             return (
-                get_current_settings().model_dump(), signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM),
+                get_current_settings().model_dump(),
+                signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM),
                 root.level, list(root.handlers), torch.get_num_threads(), torch.get_rng_state().tolist(),
                 torch.is_grad_enabled(), torch.get_default_dtype(),
             )
