@@ -23,7 +23,7 @@ class Cnn(NetworkSettings):
         # network, epochs, optimizer, lr, batch_size, smoothing, augment, skip_easy, members
         quick=("small", 0.8, "muon", 0.22, 256, 0.2, 0, True, 1),
         standard=("medium", 11, "muon", 0.11, 256, 0.1, 0.8, True, 1),
-        best=("large", 25, "muon", 0.09, 256, 0.1, 1, True, 4),
+        best=("large", 25, "muon", 0.09, 256, 0.1, 1, True, 6),
         classic=("classic", 40, "adam", 0.001, 128, 0, 0, False, 1),
     )
 
