@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import ConfigDict, Field, create_model, field_serializer, field_validator
 
+from ..tasks.download.catalogue import CATALOGUE
 from ..tasks.download.source import is_local
+from ..tasks.errors import UsageError
 from ..tasks.stage import Preset, Section
 from ..tasks.store.location import store_location
 from ..tasks.store.marker import MARKER
@@ -133,8 +135,10 @@ class Core(Section):
 
     def anchored(self) -> Self:
         """The same settings, meaning the same from any working folder."""
-        absolute = {name: path.expanduser().resolve() for name, path in self.paths().items()}
-        return self.changed({"store": store_location(self.store)} | absolute)
+        absolute = {name: _absolute(path.expanduser()) for name, path in self.paths().items()}
+        settings = self.changed({"store": store_location(self.store)} | absolute)
+        _keep_apart(settings.source, str(settings.store), settings.run_name)
+        return settings
 
     def changed(self, values: dict[str, Any]) -> Self:
         """A copy with these dotted settings replaced."""
@@ -166,6 +170,21 @@ def nest(flat: dict[str, Any]) -> dict[str, Any]:
         else:
             nested[name] = value
     return nested
+
+
+def _absolute(path: Path) -> Path:
+    """A link stays a link: it names the run, and a schedule must see where it points each night."""
+    return path.resolve() if ".." in path.parts else path.absolute()
+
+
+def _keep_apart(source: str, store: str, name: str) -> None:
+    def place(location: str) -> str | Path:
+        return location.rstrip("/") if is_url(location) else Path(location).resolve()
+
+    if source not in CATALOGUE and place(source) in (place(store), place(f"{place(store)}/{name}")):
+        raise UsageError(
+            f"The store {store} would write into the source, {source}. Keep the store in a folder of its own."
+        )
 
 
 def _as_name(text: str) -> str:

@@ -94,10 +94,10 @@ def split_assignment(text: str) -> tuple[str, str]:
 
 
 def from_text(name: str, text: str) -> Any:
-    """Pydantic converts text to each field's type. An empty value unsets a field."""
+    """Pydantic converts text to each field's type. An empty value gives a field its default."""
     kind = _field(name).annotation
     if not text:
-        return None
+        return _field(name).default
     is_sequence = any(get_origin(each) in (list, tuple) for each in (kind, *get_args(kind)))
     return [part.strip() for part in text.split(",")] if is_sequence else text
 
@@ -114,6 +114,8 @@ def _field(name: str) -> FieldInfo:
 
 
 def _unambiguous(source: str) -> str:
+    if not source:
+        raise UsageError("The source is empty. Name a file, a folder or a URL, or leave it out for mnist.")
     if source in CATALOGUE and Path(source).exists():
         raise UsageError(f"{source} is both here and in the catalogue. Say ./{source} or catalogue:{source}.")
     return source.removeprefix("catalogue:")

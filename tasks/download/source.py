@@ -58,7 +58,7 @@ def inspect(
 def check_source(source: str) -> None:
     if is_url(source) and not source.lower().startswith(("http://", "https://", "s3://")):
         raise UsageError(f"Cannot fetch {redact(source)}: a URL must begin with https://, http:// or s3://.")
-    if is_local(source) and not Path(source).exists():
+    if is_local(source) and not (Path(source).is_file() or Path(source).is_dir()):
         hint = nearest(Path(source).name, CATALOGUE)
         raise UsageError(f"{source} is not a file, a folder or a name in the catalogue. {hint}")
 

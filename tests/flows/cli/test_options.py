@@ -1,9 +1,11 @@
+import os
 from argparse import ArgumentParser
 
 import pytest
 
 from digitflow.flows.cli import options
 from digitflow.flows.deployments import DEFINITION
+from digitflow.tasks.errors import UsageError
 
 
 def settings(*arguments):
@@ -44,6 +46,40 @@ def test_options_override_a_config_whose_paths_are_relative_to_it(tmp_path):
     found = settings("--config", config, "--seed", 5, "--set", "mlp.epochs=0.5")
     assert (found.source, found.classes, found.seed) == (str(tmp_path / "data"), ("3", "7"), 5)
     assert (found.resolved()["cnn.epochs"], found.resolved()["mlp.epochs"]) == (2, 0.5)
+
+
+def test_an_empty_value_gives_the_default_but_is_no_source(tmp_path):
+    config = tmp_path / "run.toml"
+    config.write_text("seed = 1\n[pca]\ncomponents = 2\n[cnn]\nepochs = 2\n")
+    found = settings("--config", config, "--set=seed=", "--set=pca.components=", "--set=cnn.epochs=")
+    assert found.resolved() == settings().resolved()
+    with pytest.raises(UsageError, match="source is empty"):
+        settings("")
+
+
+def test_a_link_stays_a_link_so_that_a_schedule_follows_it(tmp_path, monkeypatch):
+    (tmp_path / "may" / "3").mkdir(parents=True)
+    (tmp_path / "current").symlink_to("may")
+    monkeypatch.chdir(tmp_path)
+    found = settings("current")
+    assert (found.source, found.run_name) == (str(tmp_path / "current"), "current")
+    assert settings("may/3/..").source == str(tmp_path / "may")
+
+
+@pytest.mark.parametrize(
+    ("source", "store"), [("scans", "scans"), ("scans", "."), ("s3://bucket/scans/", "s3://bucket")]
+)
+def test_a_store_may_not_write_into_the_source(tmp_path, monkeypatch, source, store):
+    (tmp_path / "scans").mkdir()
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(UsageError, match="would write into the source"):
+        settings(source, "--store", store)
+    assert settings("--store", store).source == "mnist"
+
+
+def test_a_device_or_a_pipe_is_no_source():
+    with pytest.raises(UsageError, match="is not a file"):
+        settings(os.devnull)
 
 
 def test_the_store_is_the_option_or_the_variable_or_artifacts(tmp_path, monkeypatch):
