@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from prefect import get_client
 from prefect.settings import temporary_settings
 from prefect.workers.process import ProcessWorker
 
@@ -16,6 +17,8 @@ HEARTBEAT_SECONDS = 10
 
 def work(pools: Sequence[str], started: Callable[[], None], check: Callable[[], None]) -> None:
     """Take runs from these pools until Ctrl-C, or until `check` raises."""
+    with get_client(sync_client=True) as client:
+        client.read_work_pools()  # A worker would meet a wrong address or password with endless retries.
 
     async def serve() -> None:
         workers = [

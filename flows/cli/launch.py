@@ -12,8 +12,8 @@ from typing import NoReturn
 from ...tasks.errors import describe
 from ...tasks.stage import Stage
 from ...tasks.store import code
-from ...tasks.urls import redact
 from ..runs import Run
+from ..server.errors import plain_errors
 from ..server.home import Place, attended, users_api_url
 from ..server.lease import leased
 from ..session import OPENED, Session
@@ -35,14 +35,14 @@ def launch(session: Session, flow: str, parameters: Sequence[object], stale: Ite
     def work() -> None:
         OPENED.set(session)
         try:
-            with ExitStack() as stack:
+            with plain_errors(), ExitStack() as stack:
                 if not has_server():
                     _warm_up(stack.enter_context(leased("temporary")).is_ready, stale)
                 session.pulse()
                 stack.enter_context(attended(session.run.title))
                 getattr(import_module(f"..{flow}", __package__), flow)(*parameters)
         except BaseException as error:
-            session.stop(_explain(error), "failed")  # A run that ended keeps its own verdict.
+            session.stop(describe(error), "failed")  # A run that ended keeps its own verdict.
         finally:
             done.set()
 
@@ -75,12 +75,3 @@ def _warm_up(is_ready: Callable[[], bool], stages: Iterable[Stage]) -> None:
         if not is_ready():
             with suppress(Exception):  # The stage itself will meet it again, and report it.
                 code.load(stage.computation)
-
-
-def _explain(error: BaseException) -> str:
-    unreachable = type(error).__module__.startswith(("httpx", "prefect")) or "Failed to reach API" in str(
-        error
-    )
-    if unreachable and (url := users_api_url()):
-        return f"Your Prefect settings name the server {redact(url)}, and it cannot be used: {error}"
-    return describe(error)

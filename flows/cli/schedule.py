@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from importlib import import_module
 
+from ..server.errors import plain_errors
 from . import options
 from .launch import has_server
 from .output import say
@@ -19,7 +20,7 @@ def main(arguments: Namespace) -> int:
     settings = options.settings_from(arguments)
     schedules = import_module("..schedules", __package__)
     when = schedules.timetable(arguments.cron, arguments.timezone)
-    with import_module("..server.connect", __package__).connected():
+    with plain_errors(), import_module("..server.connect", __package__).connected():
         if arguments.remove:
             schedules.remove(settings.run_name)
         else:

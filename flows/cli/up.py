@@ -1,5 +1,6 @@
 """digitflow up"""
 
+import os
 import signal
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack, suppress
@@ -8,15 +9,14 @@ from importlib import import_module
 from ...tasks.errors import DigitflowError, UsageError, nearest
 from ...tasks.store.location import open_store
 from ...tasks.urls import redact
+from ..server.errors import plain_errors
 from ..server.home import Place, password_file, users_api_url
 from ..server.lease import leased
 from .output import say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--port", type=int, default=4200, choices=range(65_536), metavar="N", help="default: 4200"
-    )
+    parser.add_argument("--port", type=int, default=4200, metavar="N", help="default: 4200")
     parser.add_argument(
         "--workers", metavar="POOL,POOL", help="the pools to start a worker for, or none; default: cpu,gpu"
     )
@@ -26,12 +26,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(arguments: Namespace) -> int:
+    if not 0 <= arguments.port <= 65_535:
+        raise UsageError("--port must be from 0 to 65535.")
     store = open_store(arguments.store).location
+    os.environ["DIGITFLOW_STORE"] = store  # Trainings inherit it, and start in another folder.
     theirs, place = users_api_url(), Place("up")
     if running := place.api_url():
         raise UsageError(f"`digitflow up` is already running, at {running.removesuffix('/api')}")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with ExitStack() as stack, suppress(KeyboardInterrupt):
+    with plain_errors(), ExitStack() as stack, suppress(KeyboardInterrupt):
         say(f"Using your Prefect server, {redact(theirs)}" if theirs else "Starting Prefect's server")
         lease = None if theirs else stack.enter_context(leased("up", arguments.port))
         deployments = import_module("..deployments", __package__)  # While the server starts.

@@ -10,6 +10,7 @@ from prefect.settings import get_current_settings, temporary_settings
 
 from .home import Place, password
 from .lease import leased
+from .proxy import bypass_proxy
 
 # The least that Prefect allows. A run that misses a few is marked as crashed.
 HEARTBEAT_SECONDS = 30
@@ -18,6 +19,7 @@ HEARTBEAT_SECONDS = 30
 @contextmanager
 def connected() -> Iterator[None]:
     """The user's own server; else that of `digitflow up`; else a temporary one on the same database."""
+    bypass_proxy()
     with ExitStack() as stack:
         updates: dict[Any, Any] = {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": HEARTBEAT_SECONDS}
         if not get_current_settings().api.url:

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from filelock import FileLock
@@ -28,11 +28,10 @@ class Lease:
     def is_ready(self) -> bool:
         return self.place.api_url() is not None
 
-    def api_url(self, pulse: Callable[[], None] = lambda: None) -> str:
+    def api_url(self) -> str:
         """Wait until the server answers."""
         deadline = time.monotonic() + START_SECONDS
         while (url := self.place.api_url()) is None:
-            pulse()
             if (self._process and self._process.poll()) or time.monotonic() > deadline:
                 log = self.place.file("log")
                 cause = log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from ...tasks.collector import collecting_seldom
 from .home import Kind, Place, folder, password
+from .proxy import bypass_proxy
 from .telemetry import switch_off_telemetry
 
 
@@ -28,6 +29,7 @@ def main(kind: Kind, port: int) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
     switch_off_telemetry()
+    bypass_proxy()
     os.environ.update(
         PREFECT_SERVER_API_AUTH_STRING=password(),
         PREFECT_API_AUTH_STRING=password(),

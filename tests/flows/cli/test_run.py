@@ -38,6 +38,23 @@ def test_a_named_server_that_is_down_is_an_error_not_a_fallback(copied, digitflo
     assert site.url in parsed(process, 1)["error"]
 
 
+@pytest.mark.parametrize("command", [["schedule"], ["up", "--workers", "gpu"]])
+def test_the_other_commands_name_a_server_that_is_down(digitflow, tmp_path, command):
+    with web.serve() as site:
+        env = {"PREFECT_API_URL": f"{site.url}/api", "PREFECT_CLIENT_MAX_RETRIES": 0}
+    process = digitflow(*command, cwd=tmp_path, env=env)
+    assert process.returncode == 1
+    assert process.stderr.startswith(f"Your Prefect settings name the server {site.url}")
+
+
+def test_the_server_and_its_password_stay_clear_of_a_proxy(digitflow, tmp_path):
+    with web.serve() as proxy:
+        env = {"HTTP_PROXY": proxy.url, "NO_PROXY": "localhost"}
+        process = digitflow("run", "--until", "download", "--json", cwd=tmp_path, env=env)
+    assert proxy.requests + proxy.posts == []
+    assert parsed(process)["state"] == "completed"
+
+
 def test_runs_lists_the_history_and_resume_needs_a_failure(finished, digitflow):
     header, row = digitflow("runs", "--store", finished.store).stdout.splitlines()
     assert header.split()[:2] == ["Run", "Name"]
