@@ -187,7 +187,7 @@ class Session:
             runs.save(self.store, run)
             if whole and not error:
                 self.store.link(f"{run.name}/latest", f"results/{run.results}")
-        if self.settings.operate.keep_runs and not self.stopped:
+        if self.settings.operate.keep_runs and run.state != "interrupted":
             retention.expire(self.store, run.name)
 
     def _first_failure(self) -> str | None:

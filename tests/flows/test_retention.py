@@ -5,7 +5,7 @@ import direct
 import mnist
 from commands import parsed
 from digitflow.flows.retention import collect
-from digitflow.flows.session import Watcher
+from digitflow.flows.session import Session, Watcher
 from digitflow.tasks.store.location import open_store
 
 
@@ -80,6 +80,16 @@ def test_nightly_runs_keep_bulk_data_for_the_last_few_and_results_for_all(copied
     kept = [finished.result, *nights[1:]]  # The first run set no limit.
     assert entries(copied.store, "stack") == {each["stages"]["stack"]["address"] for each in kept}
     assert len(list(copied.store.glob("pictures/results/*/models/means/model.safetensors"))) == 4
+
+
+def test_runs_that_outlast_their_time_limit_expire_too(tmp_path):
+    for night in range(2):
+        source = mnist.write_folders(tmp_path / "pictures", 1, start=night)
+        session = Session(direct.settings(source, tmp_path / "store", {"operate.keep_runs": 1}))
+        last = session.perform(session.pipeline, session.pipeline.stages[0], "download")
+        session.stop("too long", "failed")
+        session.finish()
+    assert entries(tmp_path / "store") == {last.address}
 
 
 def test_gc_refuses_a_folder_that_is_no_store(digitflow, tmp_path):
