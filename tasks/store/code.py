@@ -22,7 +22,8 @@ BYSTANDERS = {"pydantic", "filelock"}
 
 
 def _read_sources() -> dict[str, bytes]:
-    paths = (path for path in ROOT.rglob("*") if path.suffix in (".py", *TEMPLATES))
+    # Hidden files are not code. An editor's lock, such as `.#fit.py`, cannot even be read.
+    paths = (path for path in ROOT.rglob("[!.]*") if path.suffix in (".py", *TEMPLATES))
     return {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths}
 
 

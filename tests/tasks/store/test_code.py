@@ -42,6 +42,7 @@ def test_comments_docstrings_and_line_endings_rerun_nothing(package, call):
     for path in package.rglob("*.py"):
         text = path.read_bytes().replace(b'"""', b'"""Reworded. ', 1) + b"\n\n# A comment.\n"
         path.write_bytes(text.replace(b"\n", b"\r\n"))
+    (package / "tasks/pca/.#fit.py").symlink_to("an editor's lock")
     assert not having(call("plan"), "stale", "waiting")
 
 
