@@ -46,4 +46,5 @@ def _choose(store: Store, wanted: str | None) -> runs.Run:
     for run in runs.history(store, wanted):
         if run.state in ("failed", "interrupted"):
             return run
-    raise UsageError(f"There is no failed or interrupted run in {store.location}.")
+    whose = f" of {wanted}" if wanted else ""
+    raise UsageError(f"There is no failed or interrupted run{whose} in {store.location}.")

@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(arguments: Namespace) -> int:
     store = open_store(arguments.store)
-    if arguments.name and arguments.name not in (known := runs.names(store)):
+    if arguments.name and (known := runs.names(store)) and arguments.name not in known:
         raise UsageError(f"There are no runs named {arguments.name}. {nearest(arguments.name, known)}")
     history = list(islice(runs.history(store, arguments.name), max(arguments.limit, 0) or None))
     latest = {run.id for name in {run.name for run in history} if (run := runs.latest(store, name))}

@@ -1,5 +1,6 @@
 """digitflow sweep"""
 
+import shlex
 from argparse import ArgumentParser, Namespace
 from typing import Any, NoReturn
 
@@ -42,9 +43,14 @@ def main(arguments: Namespace) -> NoReturn:
                 f"\nThe winner, {spell(run.winner or {}) or 'as given'}, scored on {run.dataset['scored']}:\n"
             )
             say_table(model_rows(run.models))
-            say(f"\nTo make it the latest run: {command_for(session.settings)}")
+            say(f"\nTo make it the latest run: {_command(session.settings)}")
     explain_failure(run)
     leave(run)
+
+
+def _command(settings: Settings) -> str:
+    is_default = settings.store == Settings().anchored().store
+    return command_for(settings) + ("" if is_default else f" --store {shlex.quote(str(settings.store))}")
 
 
 def _settings_and_grid(arguments: Namespace) -> tuple[Settings, dict[str, list[Any]]]:

@@ -1,4 +1,5 @@
 import json
+import shlex
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,7 @@ def test_trials_are_ranked_on_validation_and_only_the_winner_is_scored(copied, f
     again = digitflow("sweep", *copied.arguments, *SWEEP)
     assert "computed" not in again.stderr
     assert "--set mlp.lr=0.05" in again.stdout.splitlines()[-1]
+    assert shlex.split(again.stdout.splitlines()[-1])[-2:] == ["--store", str(copied.store)]
 
 
 def test_the_ranking_gives_mean_and_spread():
