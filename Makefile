@@ -4,6 +4,8 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: install run test test-slow lint bench
+# Without Debian's python3-venv, `venv` fails half way, and must be run again once that is installed.
+.DELETE_ON_ERROR:
 
 install: .venv/.has-core
 
