@@ -1,7 +1,10 @@
 """Turns a picture file into pixels as a person would see it: upright, opaque, and on the 0..255 scale."""
 
 import io
+import math
+import struct
 import warnings
+import zlib
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -21,6 +24,7 @@ _LIGHT_INK = 160
 
 # Pixels a byte in a one-bit PNG at deflate's best. The PNG and JPEG decoders fill in what a file lacks.
 _DENSEST = 8 * 1032
+_PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}  # By colour type.
 
 
 class UnreadableError(DigitflowError):
@@ -102,9 +106,26 @@ def _open(content: bytes) -> tuple[Image.Image, Size]:
         raise UnreadableError(too_large)
     if picture.format in ("PNG", "JPEG") and picture.width * picture.height > _DENSEST * len(content):
         raise UnreadableError("the picture's header claims more pixels than the file can hold")
+    if picture.format == "PNG" and _lacks_rows(picture, content):
+        raise UnreadableError("the picture's header claims more rows than the file holds")
     # Pillow itself gives a TIFF's size upright.
     turned = picture.format != "TIFF" and picture.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
     return picture, picture.size if turned else (picture.height, picture.width)
+
+
+def _lacks_rows(png: Image.Image, content: bytes) -> bool:
+    """Pillow leaves such rows at zero, so the data is measured only if the last row is."""
+    if any(png.crop((0, png.height - 1, png.width, png.height)).tobytes()):
+        return False
+    bits = content[24] * _PNG_CHANNELS[content[25]]
+    claimed = png.height * (1 + math.ceil(png.width * bits / 8))  # Interlacing only adds to it.
+    place, packed = 8, []
+    while place + 8 <= len(content):
+        length, kind = struct.unpack_from(">I4s", content, place)
+        if kind == b"IDAT":
+            packed.append(content[place + 8 : place + 8 + length])
+        place += length + 12
+    return len(zlib.decompressobj().decompress(b"".join(packed), claimed)) < claimed
 
 
 def impostor(head: bytes) -> str | None:

@@ -15,7 +15,7 @@ from .job import Folder
 
 INDEX = "members.json"
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp", ".tif", ".tiff", ".webp", ".gif")
-PICTURE_SUFFIXES += (".pbm", ".pgm", ".ppm", ".heic", ".heif", ".avif")
+PICTURE_SUFFIXES += (".pbm", ".pgm", ".ppm", ".pnm", ".heic", ".heif", ".avif")
 
 _READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _SMALL = 2**14  # Bytes. Most pictures have fewer, which spares asking for their size.

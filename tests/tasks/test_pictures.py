@@ -89,11 +89,12 @@ def claiming(width, height):
         (b"not a picture", "it is not a PNG"),
         (encoded(GREY)[:-60], "damaged or cut short"),
         (encoded(COLOUR, "JPEG")[:-60], "damaged or cut short"),
+        (claiming(26, 29), "claims more rows than the file holds"),
         (claiming(10_000, 10_000), "claims more pixels than the file can hold"),
         (claiming(11_000, 11_000), "more than 120,000,000 pixels"),
         (claiming(100_000, 100_000), "more than 120,000,000 pixels"),
     ],
-    ids=["empty", "text", "cut PNG", "cut JPEG", "too few rows", "huge", "vast"],
+    ids=["empty", "text", "cut PNG", "cut JPEG", "a row short", "too few rows", "huge", "vast"],
 )
 def test_what_is_no_picture_says_why(content, message):
     with pytest.raises(UnreadableError, match=message):
