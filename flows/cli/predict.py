@@ -75,7 +75,12 @@ def _load(results: Results, model: str) -> "Classifier":
 def _check_output(output: Path, paths: list[Path]) -> None:
     if output.is_dir():
         raise UsageError(f"{output} is a folder. Give --output the name of a file.")
-    if output.exists() and any(path.exists() and output.samefile(path) for path in paths):
+    if not output.is_file():
+        return
+    with output.open("rb") as file:
+        is_earlier_output = ",".join(COLUMNS).encode() in file.readline(100)
+    places = [output] if is_earlier_output else [output, *output.resolve().parents]
+    if any(path.exists() and place.samefile(path) for path in paths for place in places):
         raise UsageError(f"--output would overwrite {output}, which is to be read. Give it another name.")
 
 

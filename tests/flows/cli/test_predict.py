@@ -55,10 +55,19 @@ def test_a_bad_file_is_named_and_the_rest_are_written(digitflow, finished, pictu
     assert (header, row[:2]) == (["source", "label", "confidence", "adapted"], ["'=7.png", "7"])
 
 
-def test_the_output_never_replaces_an_input(digitflow, finished, tmp_path):
+@pytest.mark.parametrize("given", ["test.csv", "."])
+def test_the_output_never_replaces_an_input(digitflow, finished, tmp_path, given):
     table = sources.write(tmp_path, {"test.csv": "mine"}) / "test.csv"
-    process = digitflow("predict", table, "--output", table, "--store", finished.store)
+    process = digitflow("predict", given, "--output", table, "--store", finished.store, cwd=tmp_path)
     assert (process.returncode, table.read_text()) == (2, "mine")
+
+
+def test_the_output_may_replace_an_earlier_one_in_the_folder(digitflow, finished, picture, tmp_path):
+    arguments = (".", "--model", "pca", "--output", "out.csv", "--store", finished.store)
+    for count in (1, 2):
+        sources.write(tmp_path, {f"{count}.png": picture.read_bytes()})
+        assert digitflow("predict", *arguments, cwd=tmp_path).returncode == 0
+        assert len((tmp_path / "out.csv").read_bytes().splitlines()) == 1 + count
 
 
 def test_an_altered_model_is_refused(digitflow, copied, picture):
