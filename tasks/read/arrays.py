@@ -11,7 +11,7 @@ from ..errors import DigitflowError
 from ..pictures import Size
 from ..wording import dimensions, listed
 from . import Data
-from .labels import from_one_hot, is_one_hot, label_texts, mismatch
+from .labels import from_one_hot, is_one_hot, label_texts, mismatch, rival_labels
 from .names import split_of, words
 from .part import Block, Part, block_length
 from .shape import Shape, find_shape, fits_an_image
@@ -88,10 +88,7 @@ def _partner(array: Array, images: Sequence[Array], labels: Sequence[Array]) -> 
     left = [each for each in labels if split_of(each.name) == split]
     left = [each for each in left if _is_named_labels(each)] or left
     if len(rivals) == 1 and len(left) > 1:
-        raise DigitflowError(
-            f"The labels of {array.name} could be {listed(each.name for each in left)}.\n"
-            "Keep one, or choose its file with --set data.files=PATTERN,PATTERN."
-        )
+        raise rival_labels(array.name, (each.name for each in left))
     return left[0] if len(rivals) == len(left) == 1 else None
 
 

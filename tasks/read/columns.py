@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import DigitflowError, nearest
 from ..ordering import natural
+from ..unpacked import is_picture
 from . import Data
 from .labels import best_named, flags, is_one_hot, likeliest_label
 from .names import is_id_name, label_rank, split_in_cell, words
@@ -103,8 +104,9 @@ def _by_name(table: Table, columns: list[int], data: Data) -> list[int]:
     """The largest family of numbered names, such as pixel0 to pixel783, or three equal ones for colour."""
     families: dict[str, list[int]] = defaultdict(list)
     for column in columns:
-        if _DIGITS.search(name := table.names[column]):
-            families[_DIGITS.sub("#", name)].append(column)
+        family, numbers = _DIGITS.subn("#", table.names[column])
+        if numbers and not family.endswith("#.#"):  # As pandas and R mark the repeats in a first image.
+            families[family].append(column)
     most = max(map(len, families.values()), default=0)
     largest = [family for family in families.values() if len(family) == most]
     pixels = sorted(column for family in largest for column in family)
@@ -201,7 +203,9 @@ def _is_id(table: Table, column: int) -> bool:
     values = list(map(str, table.sample(column)))
     is_unique = len(set(values)) == len(values)
     is_index = column == 0 and table.kind(column) == "number" and len(values) > 2
-    return is_id_name(name) or (is_unique and (len(values) > 62 or (is_index and not name)))
+    if is_id_name(name) or all(map(is_picture, values)):
+        return True
+    return is_unique and (len(values) > 62 or (is_index and not name))
 
 
 def _is_split(table: Table, column: int) -> bool:

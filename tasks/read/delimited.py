@@ -1,6 +1,7 @@
 """CSV and its kin. Lines are numbered and measured here, and pyarrow or NumPy parses them."""
 
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -109,13 +110,14 @@ class Delimited:
         numbers, lines, faults = [], [], {}
         first_name = next(filter(None, self.names), "").encode()
         for number, line in chunk:
+            # Joining files end to end repeats their byte order mark and their header.
+            line = line.removeprefix(BOM_UTF8)
             if number < dialect.start or not line.lstrip(separator + b' "\t\r\n'):
                 continue
             if separator == b" ":
                 line = b" ".join(line.split()) + b"\n"
             is_plain = b'"' not in line
             width = line.count(separator) + 1 if is_plain else len(split(_loose(line), dialect.separator))
-            # Joining files end to end repeats their header.
             if first_name and first_name in line[:80] and self._is_header(line):
                 continue
             is_open = not is_plain and line.count(b'"') % 2 == 1

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +16,6 @@ from ..wording import counted
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
-_BOM = b"\xef\xbb\xbf"
 _CHUNK = 2**21
 _LONGEST_LINE = 2**26
 _SAMPLED = 200
@@ -87,7 +87,7 @@ def chunks(name: str, path: Path) -> Iterator[list[tuple[int, bytes]]]:
     """Numbered lines, a few megabytes at a time, whatever ends them."""
     number, rest = 1, b""
     with path.open("rb") as file:
-        file.seek(len(_BOM) if file.read(len(_BOM)) == _BOM else 0)
+        file.seek(len(BOM_UTF8) if file.read(len(BOM_UTF8)) == BOM_UTF8 else 0)
         while text := rest + (more := file.read(_CHUNK)):
             # `readlines` is several times as quick, but takes no carriage return for the end of a line.
             lines = text.splitlines(keepends=True) if b"\r" in text else io.BytesIO(text).readlines()
@@ -100,7 +100,7 @@ def chunks(name: str, path: Path) -> Iterator[list[tuple[int, bytes]]]:
 
 def all_rows(name: str, path: Path, separator: str) -> list[list[str]]:
     """For a small table, such as a list of labels."""
-    text = io.StringIO(utf8(name, path.read_bytes().removeprefix(_BOM)), newline="")
+    text = io.StringIO(utf8(name, path.read_bytes().removeprefix(BOM_UTF8)), newline="")
     try:
         rows = [
             [cell.strip() for cell in row]

@@ -40,7 +40,10 @@ def discover(files: Mapping[str, File], data: Data) -> Found:
     listings = [each for each in found.listings if not each.is_submission]
     remarks = _drop_copies(found, files)
     parts = array_parts([array for arrays in found.arrays.values() for array in arrays], data)
-    parts += [part for table in found.tables.values() for part in table_parts(table, data)]
+    training = next(
+        (table for name, table in found.tables.items() if split_of(name) in (None, "train")), None
+    )
+    parts += [part for table in found.tables.values() for part in table_parts(table, data, training)]
     parts = [with_row_labels(part, listings, data.label) for part in parts]
     if parts:
         _check_one_set(parts, found)
@@ -89,7 +92,9 @@ def _drop_copies(found: Sorted, files: Mapping[str, File]) -> list[str]:
     copies = []
     for name in sorted([*found.arrays, *found.tables], key=lambda name: (len(name), name)):
         path = files[name].path
-        subject = tuple(word for word in words(posixpath.basename(name)) if word not in ("gz", "bz", "xz"))
+        # Equal arrays under other names may be the labels of different images.
+        own = words(posixpath.basename(name)) if name in found.arrays else ()
+        subject = tuple(word for word in own if word not in ("gz", "bz", "xz"))
         first = kept.setdefault((split_of(name), subject, path.stat().st_size), name)
         if first != name and filecmp.cmp(files[first].path, path, shallow=False):
             found.arrays.pop(name, None)

@@ -82,7 +82,9 @@ def _check_agreement(by_folder: Mapping[str, Place], entries: Mapping[str, Entry
         if by_folder[name].label:
             labels[by_folder[name].label][entries[name].label] += 1
     agreeing = sum(max(each.values()) for each in labels.values())
-    if agreeing < 0.8 * sum(each.total() for each in labels.values()):
+    named = sum(each.total() for each in labels.values())
+    # A list of the classes, with rows such as `0 cat`, seems to name as many numbered pictures.
+    if agreeing < 0.8 * named and named > len({place.label for place in by_folder.values()}):
         table = min(entry.listing for entry in entries.values())
         raise DigitflowError(
             f"The folders and {table} sort the pictures into different classes.\n"

@@ -1,9 +1,9 @@
 """Tells what each file of a source is, from its first bytes where it can."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from ..errors import DigitflowError
 from ..ordering import natural
@@ -27,6 +27,7 @@ _PROSE = re.compile(
     r"\.(md|rst|py|ipynb|jsonl?|ya?ml|toml|lock|cfg|ini|html?|xml|svg|css|js|log|sh|c|h|cpp|tex)$|(^|/)(readme|licen[cs]e)[^/]*$",
     re.IGNORECASE,
 )
+_WRAPPED_ARRAY = re.compile(rb'"\[[-+.\d\[\] e]{40,}\r?\n')  # As pandas prints an array into a cell.
 _FEWEST_PIXELS = 16
 
 
@@ -81,25 +82,35 @@ def _add(found: Sorted, name: str, path: Path, data: Data) -> None:
     elif b"\0" in head:
         hint = (
             "it is not UTF-8 text. Save it as “CSV UTF-8”"
-            if re.search(r"\.(csv|tsv|txt)", name)
+            if re.search(r"\.(csv|tsv|txt|xls|ods)", name.lower())
             else "its format is not one that digitflow reads"
         )
         found.unread[name] = f"Cannot read {name}: {hint}."
+    elif _WRAPPED_ARRAY.search(head):
+        found.unread[name] = (
+            f"Cannot read {name}: its arrays run over several lines. Save them with .tolist()."
+        )
     elif dialect := find_dialect(name, path, data.header):
         listing = Listing(name, path, dialect.separator)
-        if _holds_images(dialect, data) and not listing.is_submission:
+        if _holds_images(dialect, found.pictures, data) and not listing.is_submission:
             found.tables[name] = Delimited(name, path, dialect)
         else:
             found.listings.append(listing)
 
 
-def _holds_images(dialect: Dialect, data: Data) -> bool:
+def _holds_images(dialect: Dialect, pictures: Collection[str], data: Data) -> bool:
+    """A table that names the source's pictures only describes them, however many numbers it has."""
     fewest = 4 if data.shape else _FEWEST_PIXELS
+
+    def is_source_picture(cell: str) -> bool:
+        stem = f"{PureWindowsPath(cell).stem}."
+        return is_picture(cell) and any(stem in name for name in pictures)
 
     def is_image(row: list[str]) -> bool:
         if any(is_list(cell) and len(cell) >= 2 * fewest for cell in row[:20]):
             return True
-        return sum(map(is_number, row)) >= max(fewest, len(row) // 2) and not any(map(is_picture, row[:3]))
+        is_numbers = sum(map(is_number, row)) >= max(fewest, len(row) // 2)
+        return is_numbers and not any(map(is_source_picture, row[:3]))
 
     rows = dialect.sample[:10]
     return 2 * sum(map(is_image, rows)) > len(rows)

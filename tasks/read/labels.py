@@ -20,6 +20,8 @@ def label_texts(values: Iterable[Any]) -> list[str | None]:
     """3, 3.0 and " 3" are one label. Other text, such as 007 or 1,000, is kept as it is."""
     values = list(values)
     texts = {value: _text(value) for value in set(values)}
+    if "".join(filter(None, set(texts.values()) - {"NA"})).isdigit():  # Among numbers, NA is R's gap.
+        texts = {value: None if text == "NA" else text for value, text in texts.items()}
     return [texts[value] for value in values]
 
 
@@ -37,6 +39,13 @@ def likeliest_label(table: str, names: Sequence[str], columns: Sequence[int]) ->
 def best_named(names: Sequence[str], columns: Sequence[int]) -> list[int]:
     highest = max(label_rank(names[column]) for column in columns)
     return [column for column in columns if label_rank(names[column]) == highest]
+
+
+def rival_labels(images: str, labels: Iterable[str]) -> DigitflowError:
+    return DigitflowError(
+        f"The labels of {images} could be {listed(labels)}.\n"
+        "Keep one, or choose its file with --set data.files=PATTERN,PATTERN."
+    )
 
 
 def mismatch(images: str, image_count: int, labels: str, label_count: int) -> str | None:

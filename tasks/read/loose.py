@@ -22,6 +22,7 @@ from .arrays import image_parts
 from .facts import narrowed
 from .kinds import FORMATS, cannot_open, sort_files
 from .part import Part
+from .table import Table
 from .tables import table_parts
 
 
@@ -84,15 +85,23 @@ def _items(files: Mapping[str, File], schema: Schema, data: Data) -> Iterator[It
         except OSError as error:
             yield Unusable(cannot_open(name, error))
     yield from map(Unusable, found.broken.values())
-    if len(files) == 1:
-        yield from map(Unusable, found.unread.values())
+    suffixes = {Path(name).suffix for name in (*found.arrays, *found.tables)} - {""}
+    for name, reason in found.unread.items():
+        if len(files) == 1 or Path(name).suffix in suffixes:
+            yield Unusable(reason)
     readers = [partial(image_parts, arrays, data) for arrays in found.arrays.values()]
-    for read in readers + [partial(table_parts, table, data) for table in found.tables.values()]:
+    for read in readers + [partial(_table_parts, table, data) for table in found.tables.values()]:
         try:
             for part in read():
                 yield from _images(part, schema, data)
         except DigitflowError as error:
             yield Unusable(str(error))
+
+
+def _table_parts(table: Table, data: Data) -> list[Part]:
+    """The run's label column is only kept apart from the pixels, if this table has it too."""
+    is_here = (data.label or "none").casefold() in ("first", "last", *map(str.casefold, table.names))
+    return table_parts(table, data if is_here else data.model_copy(update={"label": "none"}))
 
 
 def _images(part: Part, schema: Schema, data: Data) -> Iterator[Item]:

@@ -9,11 +9,14 @@ _SPLITS = {
     **dict.fromkeys(("val", "valid", "validation", "validate", "dev", "eval", "valset", "validset"), "valid"),
     **dict.fromkeys(("test", "testing", "testset", "testdata", "t10k"), "test"),
     **dict.fromkeys(("unlabelled", "unlabeled"), "unlabelled"),
+    ".tra": "train",
+    ".tes": "test",
 }
 _LABEL_WORDS = {"label", "labels", "class", "classes", "target", "targets", "category", "digit"}
 _LONE_LABEL_WORDS = {"y", "character", "letter", "emotion", "lbl"}
 _ID_WORDS = {"id", "imageid", "index", "idx", "file", "filename", "fname", "path", "filepath"}
 _WORD = re.compile(r"t10k|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\d_a-zA-Z]+")
+_SUFFIX = re.compile(r"\.[a-z]+")
 _JOINED = re.compile(r"(?<![a-z])([xy])(?=train|val|test)")
 
 
@@ -24,7 +27,7 @@ def words(name: str) -> list[str]:
 
 def split_named(name: str) -> str | None:
     """The split that one name stands for. `train_test` stands for none."""
-    named = {_SPLITS[word] for word in words(name) if word in _SPLITS}
+    named = {_SPLITS[word] for word in (*words(name), *_SUFFIX.findall(name)) if word in _SPLITS}
     if "unlabelled" in named:
         return "unlabelled"
     return named.pop() if len(named) == 1 else None

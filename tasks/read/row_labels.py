@@ -7,7 +7,7 @@ from functools import partial
 
 from ..pictures import Size
 from .dialect import is_number
-from .labels import mismatch
+from .labels import mismatch, rival_labels
 from .listing import Listing
 from .names import label_rank, split_of, words
 from .part import Block, Part
@@ -15,15 +15,11 @@ from .part import Block, Part
 
 def with_row_labels(part: Part, listings: Sequence[Listing], stated: str | None) -> Part:
     """Rows are matched by id where both files have the same ids, and otherwise by their order."""
-    fitting = [
-        each
-        for each in listings
-        if split_of(each.name) == part.split and any(map(label_rank, words(posixpath.basename(each.name))))
-    ]
-    if part.labelled or not part.count or len(fitting) != 1 or stated == "none":
+    fitting = [each for each in listings if _is_named_for(each, part)]
+    if part.labelled or not part.count or not fitting or stated == "none":
         return part
-    listing = fitting[0]
     ids = [each for block in part.blocks(part.sizes[0]) for each in block.ids or [""] * len(block.images)]
+    listing = _only(fitting, part, len(ids))
     header, body = _header_and_body(listing.rows, len(ids))
     columns = {column: cells for column, cells in enumerate(zip(*body, strict=True)) if any(cells)}
     unique = set(ids) if len(set(ids)) == len(ids) else None
@@ -40,6 +36,22 @@ def with_row_labels(part: Part, listings: Sequence[Listing], stated: str | None)
         description=part.description.replace("with no labels", f"labelled by {listing.name}"),
         mismatch=mismatch(part.name, len(ids), listing.name, len(labels)),
     )
+
+
+def _is_named_for(listing: Listing, part: Part) -> bool:
+    """y_test.csv is named for the test images, but y_test_pred.csv holds guesses."""
+    own = set(words(posixpath.basename(listing.name)))
+    is_labels = any(map(label_rank, own)) and not own & {"pred", "predicted"}
+    return is_labels and (split_of(listing.name) or "train") == (part.split or "train")
+
+
+def _only(listings: Sequence[Listing], part: Part, images: int) -> Listing:
+    """A short list of the classes may lie beside the labels."""
+    listings = [each for each in listings if len(each.rows) >= images] or listings
+    listings = [each for each in listings if split_of(each.name) == part.split] or listings
+    if len(listings) > 1:
+        raise rival_labels(part.name, (each.name for each in listings))
+    return listings[0]
 
 
 def _header_and_body(rows: list[list[str]], images: int) -> tuple[list[str], list[list[str]]]:

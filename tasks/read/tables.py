@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,7 @@ from . import Data
 from .columns import Roles, find_roles, grid_shape
 from .decoding import Picture, decoded, survey
 from .labels import flags, from_one_hot, label_texts, one_hot_names
-from .names import split_in_cell, split_of
+from .names import is_id_name, split_in_cell, split_of
 from .part import Block, Part
 from .shape import Shape, find_shape, fits_an_image
 from .table import Rows, Table
@@ -21,14 +22,18 @@ from .table import Rows, Table
 _UNKNOWN = {None, "?", "-1", "NA"}
 
 
-def table_parts(table: Table, data: Data) -> list[Part]:
-    """One, or one for each split that a column names."""
+def table_parts(table: Table, data: Data, training: Table | None = None) -> list[Part]:
+    """One, or one for each split that a column names. `training` shows what a test file's columns mean."""
     split = split_of(table.name)
-    if data.label in ("first", "last") and fits_an_image(len(table.names), data):  # As in a test file.
+    if data.label in ("first", "last") and _has_only_pixels(table, data):
         data = data.model_copy(update={"label": "none"})
     roles = find_roles(table, data)
-    if split in ("test", "unlabelled") and _has_no_answers(table, roles):
-        roles = Roles(roles.pixels, [], roles.id, roles.split)
+    if split not in (None, "train") and len(roles.label) == 1:
+        [column] = roles.label
+        if _has_no_answers(table, column):
+            roles = replace(roles, label=[])
+        elif training and _is_other_column(table, column, training, data):
+            roles = replace(roles, label=[], id=roles.id if table.names[column] else column)
     if not roles.pixels:
         raise DigitflowError(f"{table.name} has no columns of pixels.")
     if table.kind(roles.pixels[0]) == "picture":
@@ -56,11 +61,31 @@ def table_parts(table: Table, data: Data) -> list[Part]:
     ]
 
 
-def _has_no_answers(table: Table, roles: Roles) -> bool:
+def _has_only_pixels(table: Table, data: Data) -> bool:
+    """And perhaps an id, as a test file has."""
+    return fits_an_image(sum(not is_id_name(name) for name in table.names), data)
+
+
+def _has_no_answers(table: Table, column: int) -> bool:
     """A test file may keep the label's column and fill it with blanks, ? or -1."""
-    if len(roles.label) != 1 or table.kind(roles.label[0]) == "list":
+    return table.kind(column) != "list" and _UNKNOWN.issuperset(label_texts(table.sample(column)))
+
+
+def _is_other_column(table: Table, column: int, training: Table, data: Data) -> bool:
+    """Whether what a test file has left over is an index, or a column that is not the label in training."""
+    known = find_roles(training, data)
+    if (name := table.names[column]) and not name.isdigit():
+        return name in training.names and training.names.index(name) not in known.label
+    if column or data.label or len(set(map(str, cells := table.sample(column)))) < len(cells):
         return False
-    return _UNKNOWN.issuperset(label_texts(table.sample(roles.label[0])))
+    if known.id == 0 and len(table.names) == len(training.names) - len(known.label):
+        return True
+    if table.kind(column) == "number" and len(cells) > 2 and (np.diff(cells) == 1).all():
+        raise DigitflowError(
+            f"The first column of {table.name} counts its rows, so it could be an index or the label.\n"
+            "Remove it if it is an index, or else say so with --set data.label=first."
+        )
+    return False
 
 
 def _shape(table: Table, pixels: list[int], data: Data) -> Shape:

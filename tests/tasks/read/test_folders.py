@@ -129,6 +129,12 @@ LISTINGS = {
             *([i, f"{row}.png", 28, label] for i, (row, label) in enumerate(rows)),
         ]
     ),
+    "many numbers": lambda rows: csv(
+        [
+            ["file", "label", *(f"trait{place}" for place in range(16))],
+            *([f"{row}.png", label, *range(row, row + 16)] for row, label in rows),
+        ]
+    ),
     "spaces": lambda rows: csv(([f"images/{row}.png", label] for row, label in rows), " "),
 }
 
@@ -165,6 +171,12 @@ def test_folder_names_win_over_a_table_that_only_renames_the_classes(tmp_path):
     files = class_folders(IMAGES, LABELS)
     table = csv([["name", "label"], *([name, int(name[0]) + 100] for name in files)])
     assert labels_by_name(read(tmp_path, files | {"labels.csv": table})) == {name: name[0] for name in files}
+
+
+def test_a_list_of_the_classes_does_not_contradict_numbered_pictures(tmp_path):
+    files = class_folders(IMAGES, LABELS)
+    got = read(tmp_path, files | {"classes.txt": csv(enumerate("abcdefghij"), " ")})
+    assert labels_by_name(got) == {name: name[0] for name in files}
 
 
 def test_a_table_that_contradicts_the_folders_needs_a_choice(tmp_path):

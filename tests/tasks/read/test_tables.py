@@ -48,6 +48,8 @@ TEXTS = {
     "pandas index": lambda: FRAME.to_csv(),
     "pandas index saved twice": lambda: pd.read_csv(io.StringIO(FRAME.to_csv())).to_csv(),
     "id": lambda: FRAME.set_axis([f"img-{row}" for row in range(30)]).to_csv(index_label="Id"),
+    "file names": lambda: FRAME.set_axis([f"{row}.png" for row in range(30)]).to_csv(index_label="filename"),
+    "file names and no header": lambda: csv([f"{place}.png", *row] for place, row in enumerate(BARE)),
     "id and no header": lambda: FRAME.to_csv(header=False),
     "R's row names": lambda: FRAME.to_csv(index_label=False, quoting=2),
     "columns sorted as text": lambda: FRAME.sort_index(axis=1).to_csv(index=False),
@@ -66,6 +68,7 @@ TEXTS = {
     "quotes": lambda: FRAME.to_csv(index=False, quoting=1),
     "trailing separator": lambda: csv([*row, ""] for row in HEADED),
     "files joined end to end": lambda: csv(HEADED[:11]) + csv([HEADED[0], *HEADED[11:]]),
+    "files with a BOM joined": lambda: "\ufeff" + csv(BARE[:10]) + "\ufeff" + csv(BARE[10:]),
     "decimal commas": lambda: FRAME.astype(float).to_csv(index=False, sep=";", decimal=","),
     "one-hot first": lambda: csv(np.hstack([ONE_HOT, FLAT])),
     "one-hot last": lambda: csv(np.hstack([FLAT, ONE_HOT])),
@@ -123,10 +126,28 @@ def test_a_line_break_inside_a_cell_is_named(tmp_path):
     assert "line break inside a cell" in read(tmp_path, {"a.csv": text}).facts["detail"][0]
 
 
+@pytest.mark.parametrize("arrays", [FLAT, IMAGES / 255])
+def test_arrays_that_pandas_printed_into_cells_are_named(tmp_path, arrays):
+    text = pd.DataFrame({"label": LABELS, "image": list(arrays)}).to_csv(index=False)
+    with pytest.raises(DigitflowError, match=r"a\.csv: its arrays run over several lines"):
+        read(tmp_path, {"a.csv": text})
+
+
 def test_text_labels_stay_as_written(tmp_path):
     names = ["007", "7", "NA", "None", "true", "été", "a, b", 'say "hi"', "=1+1", "1e3", "1.10", "1,000"]
     labels = [names[row % len(names)] for row in range(30)]
     assert read(tmp_path, {"a.csv": FRAME.assign(label=labels).to_csv(index=False)}).facts["label"] == labels
+
+
+def test_rs_na_among_numbers_is_a_missing_label(tmp_path):
+    text = csv(kaggle_rows(IMAGES, ["NA", *LABELS[1:]]))
+    assert read(tmp_path, {"a.csv": text}).facts["label"] == [None, *texts(LABELS[1:])]
+
+
+def test_a_first_image_that_pandas_made_the_header(tmp_path):
+    first = [0] * 730 + list(range(1, 56))  # Its 729 repeats, 0.1 to 0.729, would make a square.
+    text = pd.read_csv(io.StringIO(csv([first, *BARE]))).to_csv(index=False)
+    read(tmp_path, {"a.csv": text}).assert_holds(IMAGES, LABELS)
 
 
 def test_a_label_column_that_could_be_either_end_needs_the_setting(tmp_path):
@@ -185,6 +206,20 @@ def test_labels_in_a_file_of_their_own(tmp_path, header):
     read(tmp_path, files).assert_holds(IMAGES, LABELS)
 
 
+@pytest.mark.parametrize("images", ["X.csv", "train.csv"])
+def test_a_labels_file_is_told_from_a_list_of_the_classes(tmp_path, images):
+    files = {images: csv(FLAT), "labels.csv": csv(LABELS[:, None]), "classes.txt": csv(zip("abcdefghij"))}
+    read(tmp_path, files).assert_holds(IMAGES, LABELS)
+
+
+def test_two_labels_files_need_a_choice_and_predictions_are_not_one(tmp_path):
+    labels = csv(LABELS[:, None])
+    files = {"train.csv": csv(HEADED), "X_test.csv": csv(FLAT), "y_test_pred.csv": labels}
+    assert read(tmp_path, files).facts["split"][-1] == "unlabelled"
+    with pytest.raises(DigitflowError, match=r"could be test_labels\.csv and y_test\.csv"):
+        read(tmp_path, files | {"y_test.csv": labels, "test_labels.csv": labels})
+
+
 @pytest.mark.parametrize("index", [{}, {"index_label": "id"}])
 def test_labels_in_another_order_are_matched_by_id(tmp_path, index):
     labels = pd.DataFrame({"digit": LABELS, "writer": LABELS % 3})[::-1]
@@ -211,6 +246,53 @@ def test_a_table_with_no_labels_cannot_be_trained_on(tmp_path):
 def test_a_test_file_may_fill_its_label_column_with_a_placeholder(tmp_path, placeholder):
     files = {"train.csv": csv(HEADED), "test.csv": csv(kaggle_rows(IMAGES[:5], [placeholder] * 5))}
     assert read(tmp_path, files).facts["split"] == ["train"] * 30 + ["unlabelled"] * 5
+
+
+@pytest.mark.parametrize(
+    "frame, options",
+    [
+        (FRAME, {"header": False}),
+        (FRAME.set_axis(np.arange(30)[::-1] ** 2), {"header": False}),
+        (FRAME.assign(writer=np.arange(30) % 3), {"index": False}),
+    ],
+    ids=["index", "shuffled index", "writer"],
+)
+def test_another_column_does_not_stand_in_for_a_test_files_label(tmp_path, frame, options):
+    def labels(test):
+        got = read(tmp_path, {"train.csv": frame.to_csv(**options), "test.csv": test.to_csv(**options)})
+        assert_array_equal(got.pixels[30:], IMAGES[:5])
+        return got.facts["label"][30:]
+
+    assert labels(frame[:5].drop(columns="label")) == [None] * 5
+    assert labels(frame[:5]) == texts(LABELS[:5])
+
+
+def test_a_column_that_counts_a_test_files_rows_needs_the_setting(tmp_path):
+    files = {"train.csv": csv(BARE), "test.csv": pd.DataFrame(FLAT[:10]).to_csv(header=False)}
+    with pytest.raises(DigitflowError, match=r"(?s)test\.csv counts its rows.*data\.label=first"):
+        read(tmp_path, files)
+    assert read(tmp_path, files, label="first").facts["label"][30:] == texts(range(10))
+
+
+def test_a_label_stated_by_its_place_is_not_sought_in_a_test_file_with_an_id(tmp_path):
+    files = {"train.csv": csv(HEADED), "test.csv": FRAME.drop(columns="label").to_csv(index_label="id")}
+    assert read(tmp_path, files, label="first").facts["split"] == ["train"] * 30 + ["unlabelled"] * 30
+
+
+def test_ucis_suffixes_name_the_splits(tmp_path):
+    got = read(tmp_path, {"optdigits.tra": csv(BARE[:20]), "optdigits.tes": csv(BARE[20:])})
+    assert got.facts["split"] == ["train"] * 20 + ["test"] * 10
+
+
+def test_a_table_that_was_downloaded_twice_is_read_once(tmp_path):
+    read(tmp_path, dict.fromkeys(["a.csv", "a (1).csv", "a - Copy.csv"], csv(BARE))).assert_holds(
+        IMAGES, LABELS
+    )
+
+
+def test_a_workbook_is_refused_with_the_way_to_save_it(tmp_path):
+    with pytest.raises(DigitflowError, match=r"a\.xlsx.*CSV UTF-8"):
+        read(tmp_path, {"a.xlsx": zipped({"xl/workbook.xml": ""})})
 
 
 def test_kaggles_zip_whole(tmp_path):
