@@ -116,7 +116,7 @@ def verdict(session: Session, result: R) -> R:
     if session.run.state == "interrupted":
         return cast(R, Cancelled(message=session.run.error))
     if session.run.state == "failed":
-        raise DigitflowError(session.run.error)
+        raise DigitflowError(_sendable(session.run.error))
     return result
 
 
@@ -125,15 +125,20 @@ def _task(session: Session, pipeline: Pipeline, stage: Stage, label: str) -> Tas
     compute = partial(train_on_pool, train, label) if stage.on_worker and train.pool else step.compute
 
     def perform() -> State:
-        log = get_run_logger()
+        logger = get_run_logger()
+
+        def log(message: str) -> None:
+            logger.info(_sendable(message))
+
         try:
             outcome = session.perform(
-                pipeline, stage, label, compute=compute, progress=ui.progress_bar(label), log=log.info
+                pipeline, stage, label, compute=compute, progress=ui.progress_bar(label), log=log
             )
         except DigitflowError as error:  # Anything else is a bug, and its traceback belongs in the log.
-            return Failed(message=str(error), data=error)
+            message = _sendable(str(error))
+            return Failed(message=message, data=type(error)(message))
         name = "Cached" if outcome.state == "cached" else "Completed"
-        return Completed(name=name, message=outcome.reason, data=outcome.dir)
+        return Completed(name=name, message=_sendable(outcome.reason), data=outcome.dir)
 
     # The store is the only cache: Prefect's own would report a hit for files that are gone.
     return Task(
@@ -163,6 +168,11 @@ def _refuse_relative(settings: Settings) -> None:
             raise UsageError(
                 f"A deployed run starts in an empty folder, so {name} must be absolute, not {path}."
             )
+
+
+def _sendable(text: str | None) -> str:
+    """A file name that is not UTF-8 would cost Prefect this record and those that follow it."""
+    return (text or "").encode(errors="backslashreplace").decode()
 
 
 def _redacted(value: Any) -> Any:

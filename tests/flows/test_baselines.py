@@ -1,6 +1,8 @@
 """The flow, as Prefect records it and as Python calls it."""
 
 import json
+import os
+import sys
 import textwrap
 
 import pytest
@@ -77,6 +79,18 @@ def test_failed_validation_stops_the_dag_and_stays_viewable(server, copied, digi
     assert json.loads(kept.read_bytes())["passed"] is False
     shown = {each["key"]: each["data"] for each in server.of_run("artifacts", server.flow_run(result))}
     assert "Validation failed" in shown["pictures-validation"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+@pytest.mark.parametrize("state", ["COMPLETED", "FAILED"])
+def test_a_name_that_is_not_utf8_costs_no_record(server, copied, digitflow, state):
+    link = copied.source / "3" / os.fsdecode(b"caf\xe9.png")
+    link.symlink_to(min(copied.source.glob("3/*.png")) if state == "COMPLETED" else "nowhere")
+    process = digitflow("run", *copied.arguments, "--until", "download", "--json")
+    run = server.flow_run(parsed(process, int(state == "FAILED")))
+    task = task_runs(server, run, 1)["download"]
+    assert (run["state_type"], task["state_type"]) == (state, state)
+    assert "caf" in task["state"]["message"]
 
 
 def test_as_a_subflow_it_gives_results_raises_on_failure_and_leaves_no_trace(server, copied):
