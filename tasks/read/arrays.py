@@ -20,7 +20,7 @@ from .stored import Array
 _IMAGE_WORDS = {"x", "image", "images", "img", "imgs", "data", "features", "inputs", "pixels"}
 _LABEL_WORDS = {"y", "label", "labels", "lbl", "lbls", "target", "targets"}
 _FORMAT_WORDS = {"idx", "ubyte", "byte", "short", "int", "float", "double", "gz", "bz", "xz", "npy", "npz"}
-_OTHER_WORDS = {"names", "name", "classes", "mean", "std", "id", "ids", "index", "indices"}
+_OTHER_WORDS = {"names", "name", "classes", "map", "mapping", "mean", "std", "id", "ids", "index", "indices"}
 _QMNIST_COLUMNS = 8
 
 
@@ -29,6 +29,11 @@ def array_parts(arrays: Sequence[Array], data: Data) -> list[Part]:
     images = [array for array in arrays if _holds_images(array, data)]
     labels = [array for array in arrays if array not in images and len(array.shape) <= 2]
     pairs = [(array, _partner(array, images, labels)) for array in images]
+    if unnamed := [array.name for array, partner in pairs if not partner and "/arr_" in array.name][1:]:
+        raise DigitflowError(
+            f"{unnamed[0]} and the arrays beside it have no names to say which split each belongs to.\n"
+            "Save them as numpy.savez(file, x_train=…, y_train=…, x_test=…, y_test=…)."
+        )
     paired = {_subject(partner) for _, partner in pairs if partner}
     if lone := [array.name for array in labels if _is_named_labels(array) and _subject(array) not in paired]:
         raise DigitflowError(

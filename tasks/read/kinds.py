@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
+import numpy as np
+
 from ..errors import DigitflowError
 from ..ordering import natural
 from ..pictures import impostor
@@ -12,6 +14,7 @@ from ..unpacked import File, is_picture
 from . import Data
 from .delimited import Delimited
 from .dialect import Dialect, find_dialect, is_list, is_number
+from .labels import flags, is_one_hot
 from .listing import Listing
 from .parquet import Parquet
 from .stored import NO_PICKLES, Array, idx_arrays, is_idx, npy_arrays, npz_arrays
@@ -113,4 +116,5 @@ def _holds_images(dialect: Dialect, pictures: Collection[str], data: Data) -> bo
         return is_numbers and not any(map(is_source_picture, row[:3]))
 
     rows = dialect.sample[:10]
-    return 2 * sum(map(is_image, rows)) > len(rows)
+    # One-hot labels of many classes make rows as long as a small image's.
+    return 2 * sum(map(is_image, rows)) > len(rows) and not is_one_hot(np.array(list(map(flags, rows))))

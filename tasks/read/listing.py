@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import DigitflowError
 from ..wording import listed
-from .dialect import all_rows
+from .dialect import all_rows, is_number
 from .labels import flags, from_one_hot, is_one_hot, label_texts, likeliest_label, one_hot_names
 from .names import is_id_name, words
 
@@ -26,6 +26,8 @@ class Listing:
     def rows(self) -> list[list[str]]:
         """Of one width, from the header on. A title fills half as many cells as a row, or fewer."""
         rows = all_rows(self.name, self.path, self.separator)
+        if self.separator == " " and _are_names(rows):
+            return [[" ".join(row)] for row in rows]
         filled = [sum(map(bool, row)) for row in rows]
         usual = Counter(reversed(filled)).most_common(1)[0][0]
         is_pandas_header = usual == 2 and not rows[0][0]
@@ -59,3 +61,8 @@ class Listing:
         if is_one_hot(hot := np.array([flags(columns[each]) for each in left]).T):
             return from_one_hot(hot, one_hot_names([header[each] for each in left]))
         return label_texts(columns[likeliest_label(self.name, header, left)])
+
+
+def _are_names(rows: Sequence[Sequence[str]]) -> bool:
+    """Lines such as `Ankle boot` recur whole, which those with an id or a file's name do not."""
+    return 2 * len(set(map(tuple, rows))) <= len(rows) and not any(is_number(row[0]) for row in rows)

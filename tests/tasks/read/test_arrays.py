@@ -191,3 +191,14 @@ def test_a_pickle_is_refused_and_never_loaded(tmp_path, name):
 def test_what_a_failed_download_leaves_is_named(tmp_path, content, message):
     with pytest.raises(DigitflowError, match=rf"set\.npz.*{message}"):
         read(tmp_path, {"set.npz": content})
+
+
+def test_unnamed_arrays_of_two_splits_are_refused(tmp_path):
+    content = npz(arr_0=IMAGES[:20], arr_1=LABELS[:20], arr_2=IMAGES[20:], arr_3=LABELS[20:])
+    with pytest.raises(DigitflowError, match=r"(?s)no names.*x_train="):
+        read(tmp_path, {"digits.npz": content})
+
+
+def test_a_map_of_the_labels_is_not_labels(tmp_path):
+    files = {"x.npy": npy(IMAGES), "y.npy": npy(LABELS), "label_map.npy": npy(np.arange(10))}
+    read(tmp_path, files).assert_holds(IMAGES, LABELS)

@@ -373,3 +373,14 @@ def test_parquet_that_is_cut_short(tmp_path):
 def test_parquet_whose_columns_share_a_name(tmp_path):
     with pytest.raises(DigitflowError, match="several columns named pixel"):
         read(tmp_path, {"a.parquet": parquet(pa.table([LABELS, *FLAT.T], names=["label"] + ["pixel"] * 784))})
+
+
+def test_a_labels_file_keeps_names_with_spaces_whole(tmp_path):
+    names = [("Ankle boot", "Long sleeved top", "Red bag")[label % 3] for label in LABELS]
+    files = {"X_train.csv": csv(FLAT), "y_train.csv": csv(zip(names))}
+    read(tmp_path, files).assert_holds(IMAGES, names)
+
+
+def test_a_one_hot_labels_file_of_many_classes_is_not_images(tmp_path):
+    files = {"X_train.csv": csv(FLAT), "y_train.csv": csv(np.eye(26, dtype=int)[LABELS])}
+    read(tmp_path, files).assert_holds(IMAGES, LABELS)
