@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any, Literal, Self
 
 from ..tasks.download.source import Source, inspect
-from ..tasks.errors import DigitflowError, TransientError
+from ..tasks.errors import DigitflowError, TransientError, UsageError
 from ..tasks.stage import Stage
 from ..tasks.store.digests import digest_file, digest_value
 from ..tasks.store.entry import Entry, Miss
@@ -39,6 +39,8 @@ class Pipeline:
         self.until, self.refresh = list(until), list(refresh)
         needed_for(self.refresh)
         self.stages = needed_for(self.until)
+        if beyond := sorted(set(self.refresh) - {stage.name for stage in self.stages}):
+            raise UsageError(f"--refresh names {beyond[0]}, which --until leaves out of the run.")
         self.entries: dict[str, Entry] = {}
         self.failures: dict[str, str] = {}
         self.values = settings.resolved()

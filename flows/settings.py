@@ -17,6 +17,8 @@ from ..tasks.store.marker import MARKER
 from ..tasks.urls import is_url, redact
 from .dag import SECTIONS
 
+# Only those of formats, so that scans.v1 and scans.v2 do not share a `latest`.
+SUFFIXES = re.compile(r"(\.(tar|t?[gx]z|t?bz2?|gzip|zip|[ct]sv|txt|data?|parquet|np[yz]))+$", re.IGNORECASE)
 RESERVED_NAMES = re.compile(rf"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|readme\.md|{MARKER}", re.IGNORECASE)
 
 
@@ -103,9 +105,7 @@ class Core(Section):
     @property
     def run_name(self) -> str:
         path = redact(self.source).partition("?")[0].replace("\\", "/")
-        return self.name or _as_name(
-            re.sub(r"(\.[a-zA-Z][a-zA-Z0-9]{0,6}){1,2}$", "", PurePosixPath(path).name)
-        )
+        return self.name or _as_name(SUFFIXES.sub("", PurePosixPath(path).name))
 
     def sections(self) -> Iterator[tuple[str, Section]]:
         return ((name, value) for name, value in self if isinstance(value, Section))

@@ -23,6 +23,7 @@ def settings(*arguments):
         (["--set", "cnn.epochs"], "KEY=VALUE"),
         (["--until", "train_cn"], "Did you mean train_cnn?"),
         (["--refresh", "everything"], "There is no stage everything"),
+        (["--refresh", "pca", "--until", "read"], "leaves out of the run"),
         (["--name", "../up"], "usable as a folder"),
         (["--classes", "3"], "classes cannot be"),
         (["--config", "absent.toml"], "Cannot read absent.toml"),
@@ -94,7 +95,11 @@ def test_the_store_is_the_option_or_the_variable_or_artifacts(tmp_path, monkeypa
 
 @pytest.mark.parametrize(
     ("source", "name"),
-    [("https://data.example/my digits.tar.gz?key=1", "my-digits"), ("s3://bucket/a/con/", "data-con")],
+    [
+        ("https://data.example/my digits.tar.gz?key=1", "my-digits"),
+        ("s3://bucket/a/con/", "data-con"),
+        ("s3://bucket/scans.v2", "scans.v2"),
+    ],
 )
 def test_a_run_is_named_for_its_source(source, name):
     assert settings(source).run_name == name

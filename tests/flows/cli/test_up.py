@@ -160,13 +160,13 @@ def test_a_signed_url_on_a_schedule_stays_out_of_its_parameters(up):
     with web.serve(b"bytes") as site:
         assert (
             up.digitflow(
-                "schedule", f"{site.url}/signed.bin?key=hush-hush", "--cron", "0 0 29 2 *"
+                "schedule", f"{site.url}/signed.dat?key=hush-hush", "--cron", "0 0 29 2 *"
             ).returncode
             == 0
         )
         run = up.api.reaches(up.api.launch("scheduled-signed", until=["download"]))
     assert run["state_type"] == "COMPLETED"
-    assert site.requests[-1] == "/signed.bin?key=hush-hush"
+    assert site.requests[-1] == "/signed.dat?key=hush-hush"
     assert "hush" not in json.dumps([run, up.api.logs(run), up.api.post("/deployments/filter")])
 
 
