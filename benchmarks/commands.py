@@ -60,7 +60,8 @@ def _without_a_server(box: Sandbox) -> Iterator[dict[str, object]]:
         name: {"cmd": f"echo {name} > {name}", "deps": list(stage.inputs.values()), "outs": [name]}
         for name, stage in STAGES.items()
     }
-    stages["download"]["deps"] = ["dvc.yaml"]  # DVC always reruns a stage that depends on nothing.
+    stages["download"]["deps"] = ["source"]  # DVC always reruns a stage that depends on nothing.
+    (project / "source").write_text("images")
     (project / "dvc.yaml").write_text(yaml.safe_dump({"stages": stages}))
     dvc = [DVC, "--cd", project]
     box.time([*dvc, "init", "--no-scm"])
