@@ -4,7 +4,7 @@ import json
 from argparse import ArgumentParser
 from importlib import import_module
 
-PARTS = ("commands", "reading", "pca", "scale", "training")
+PARTS = ("commands", "reading", "formats", "pca", "scale", "training")
 
 parser = ArgumentParser(prog="make bench", description="Time digitflow beside its peers.")
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default: all")

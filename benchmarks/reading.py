@@ -66,10 +66,10 @@ def _race(
     what: str, scratch: Path, source: Mapping[str, Path], peer_name: str, peer: Callable[[], Any]
 ) -> dict[str, Any]:
     """The two take turns, and must give the same pixels."""
-    _stage("untar", scratch, source)
+    time_stage("untar", scratch, source)
     ours, theirs, expected = [], [], None
     for _ in range(REPEATS):
-        ours.append(_stage("read", scratch, source))
+        ours.append(time_stage("read", scratch, source))
         start = time.perf_counter()
         expected = peer()
         theirs.append(time.perf_counter() - start)
@@ -86,7 +86,7 @@ def _race(
     }
 
 
-def _stage(name: str, folder: Path, source: Mapping[str, Path]) -> float:
+def time_stage(name: str, folder: Path, source: Mapping[str, Path]) -> float:
     """Runs a stage's computation with the default settings, and gives its seconds, less imports."""
     stage, out = STAGES[name], folder / name
     compute = load(stage.computation)[0]

@@ -156,9 +156,9 @@ def _simplified(picture: Image.Image) -> Image.Image:
 def _on_ground(picture: Image.Image) -> Image.Image:
     """On white, unless all that is drawn is so light that it would vanish there."""
     alpha = picture.getchannel("A")
-    half = np.asarray(alpha).max() // 2
-    shades = picture.convert("L").histogram(alpha.point([255 * (value > half) for value in range(256)]))
-    is_light = any(shades) and not any(shades[:_LIGHT_INK])
+    opacity, shades = (np.frombuffer(each.tobytes(), np.uint8) for each in (alpha, picture.convert("L")))
+    drawn = shades[opacity > opacity.max() // 2]
+    is_light = drawn.size and drawn.min() >= _LIGHT_INK
     ground = Image.new("RGB", picture.size, "black" if is_light else "white")
     ground.paste(picture, mask=alpha)
     return ground

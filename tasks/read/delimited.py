@@ -219,8 +219,7 @@ def _loose(content: bytes) -> str:
 
 def _numbers(cell: str) -> np.ndarray:
     """A list such as `[0, 3, 255]` or `0 3 255`."""
-    items = cell.translate(_BRACKETS).split()
-    try:
-        return np.array(items, np.float32)
-    except ValueError:
-        return np.array([to_number(item) for item in items], np.float32)
+    if items := cell.translate(_BRACKETS).strip():
+        with suppress(ValueError):
+            return np.loadtxt([items], np.float32, comments=None, ndmin=1)
+    return np.array([to_number(item) for item in items.split()], np.float32)

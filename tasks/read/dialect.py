@@ -23,7 +23,7 @@ _SAMPLED_BYTES = 2**22
 _NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?")
 _LIST = re.compile(r"[\[({\s]*([-+.0-9eE]+[\[\](){}\s,;]+){3}")
 _GAP = re.compile(r"|nan|na|n/a|#n/a|null|none|\?|[+-]?inf", re.IGNORECASE)
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_QUOTED = re.compile(r'"([^"]*(?:""[^"]*)*)"')
 
 
 @dataclass(frozen=True)
