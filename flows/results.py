@@ -67,7 +67,7 @@ class Results:
         if not hasattr(predictor := _predictor(self._branch(model)), "network"):
             raise UsageError(f"{model} is not a neural network. Choose mlp or cnn.")
         folder, _ = self._load(model)
-        return _task("tensors").Network(predictor.network(folder), _task("model").load_model(folder).schema)
+        return _task("tensors").Network(predictor.network(folder), _task("model").load_model_schema(folder))
 
     def dataset(self, split: str = "train") -> "Images":
         """A torch Dataset of (image, label), read from the store as it is asked for."""

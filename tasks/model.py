@@ -34,6 +34,15 @@ def save_model(folder: Path, model: Fitted) -> None:
 
 
 def load_model(folder: Folder) -> Fitted:
-    description = json.loads((folder / "model.json").read_bytes())
+    description = _description(folder)
     weights = load_file(folder / "model.safetensors")
     return Fitted(Schema.from_json(description["schema"]), weights, description["config"])
+
+
+def load_model_schema(folder: Folder) -> Schema:
+    """Without reading the weights."""
+    return Schema.from_json(_description(folder)["schema"])
+
+
+def _description(folder: Folder) -> dict[str, Any]:
+    return json.loads((folder / "model.json").read_bytes())

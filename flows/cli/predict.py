@@ -42,7 +42,7 @@ def main(arguments: Namespace) -> int:
     classifier = _load(results, arguments.model)
     say(f"Using the {arguments.model} of run {results.run.title}.", sys.stderr)
 
-    width = max(map(len, results.classes))
+    width = max(map(len, classifier.classes))
     rows: list[dict[str, Any]] = []
     refusals: list[str] = []
     for result in classifier.stream(arguments.paths, refusals.append, arguments.as_is):

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from ..blocks import blocks
 from ..calibration import softmax
 from ..conventions import Conventions
 from ..errors import DigitflowError
+from ..figures.tiles import picture
 from ..job import Folder
-from ..model import Scorer, load_model
+from ..model import Scorer, load_model_schema
 from ..ranges import rescaled
 from ..read import Data
 from ..read.loose import Images, Unusable
@@ -37,15 +37,14 @@ class Prediction:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes what the model saw as a picture."""
-        pixels = (self.seen.clip(0, 1) * 255).round().astype(np.uint8)
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(pixels[:, :, 0] if pixels.shape[2] == 1 else pixels).save(path)
+        picture(self.seen).save(path)
 
 
 class Classifier:
     def __init__(self, folder: Folder, scorer: Scorer, settings: Mapping[str, Any]) -> None:
         """`settings` are the run's, by dotted name. They say how a file like its source is to be read."""
-        self.schema = load_model(folder).schema
+        self.schema = load_model_schema(folder)
         self.classes = list(self.schema.classes)
         self._scorer, self._conventions = scorer, Conventions.load(folder)
         given = {name: settings.get(f"data.{name}") for name in Data.model_fields}

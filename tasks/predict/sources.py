@@ -11,6 +11,7 @@ from ..download.source import file_names
 from ..errors import DigitflowError
 from ..pictures import UnreadableError, conformed
 from ..read import Data
+from ..read.kinds import cannot_open
 from ..read.loose import Images, Item, Photo, Unusable, read_loose
 from ..unpacked import is_picture
 
@@ -58,7 +59,7 @@ def _read(path: Path, schema: Schema, data: Data) -> Iterator[Item]:
         else:
             yield Unusable(f"The folder {path} has no files.")
     except OSError as error:
-        yield Unusable(f"Cannot read {error.filename or path}: {error.strerror}.")
+        yield Unusable(cannot_open(str(error.filename or path), error))
     except DigitflowError as error:
         yield Unusable(str(error))
 
