@@ -12,8 +12,8 @@ import yaml
 from PIL import Image
 
 from digitflow.flows.dag import STAGES
-from digitflow.flows.results import Results
 
+from . import mnist
 from .processes import DIGITFLOW, Sandbox, row, sandbox
 
 DVC = Path(sys.prefix, "dvc", DIGITFLOW.parent.name, "dvc")
@@ -79,8 +79,7 @@ def _without_a_server(box: Sandbox) -> Iterator[dict[str, object]]:
 
 
 def _predicting(box: Sandbox) -> Iterator[dict[str, object]]:
-    images, _ = Results.open(store=box.folder / "artifacts").dataset()[:28_000]
-    rows = (images.flatten(1) * 255).round().byte().numpy()
+    rows = mnist.load()[0][:28_000].reshape(28_000, -1)
     header = ",".join(f"pixel{index}" for index in range(rows.shape[1]))
     np.savetxt(box.folder / "rows.csv", rows, "%d", ",", header=header, comments="")
     Image.fromarray(255 - rows[0].reshape(28, 28)).resize((1000, 1000)).save(box.folder / "photo.jpg")

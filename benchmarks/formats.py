@@ -3,7 +3,6 @@
 import gzip
 import io
 import shutil
-import struct
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,6 +13,7 @@ import pandas as pd
 from PIL import Image
 
 from . import mnist
+from .files import idx_files, wide_table
 from .reading import time_stage
 
 COUNTS = (200, 20_000)
@@ -41,13 +41,8 @@ def _time(write: Writer, images: np.ndarray, labels: np.ndarray) -> float:
 
 
 def _idx(folder: Path, images: np.ndarray, labels: np.ndarray) -> None:
-    for name, values in (("images-idx3", images), ("labels-idx1", labels)):
-        header = struct.pack(f">{1 + values.ndim}I", 0x800 + values.ndim, *values.shape)
-        (folder / f"train-{name}-ubyte.gz").write_bytes(gzip.compress(header + values.tobytes(), 6))
-
-
-def _wide(images: np.ndarray, labels: np.ndarray) -> pd.DataFrame:
-    return pd.DataFrame(images.reshape(len(images), -1), pd.Index(labels, name="label")).add_prefix("pixel")
+    for name, content in idx_files("train", images, labels).items():
+        (folder / f"{name}.gz").write_bytes(gzip.compress(content, 6))
 
 
 def _lists(images: np.ndarray, labels: np.ndarray) -> pd.DataFrame:
@@ -80,10 +75,10 @@ def _zipped(folder: Path, images: np.ndarray, labels: np.ndarray) -> None:
 WRITERS: dict[str, Writer] = {
     "IDX, gzipped": _idx,
     "NPZ, compressed": lambda folder, x, y: np.savez_compressed(folder / "a.npz", x=x, y=y),
-    "CSV of whole numbers": lambda folder, x, y: _wide(x, y).to_csv(folder / "a.csv"),
-    "CSV of fractions": lambda folder, x, y: _wide(x / 255, y).to_csv(folder / "a.csv"),
+    "CSV of whole numbers": lambda folder, x, y: wide_table(x, y).to_csv(folder / "a.csv"),
+    "CSV of fractions": lambda folder, x, y: wide_table(x / 255, y).to_csv(folder / "a.csv"),
     "CSV of lists": lambda folder, x, y: _lists(x, y).to_csv(folder / "a.csv"),
-    "Parquet, a column a pixel": lambda folder, x, y: _wide(x, y).to_parquet(folder / "a.parquet"),
+    "Parquet, a column a pixel": lambda folder, x, y: wide_table(x, y).to_parquet(folder / "a.parquet"),
     "Parquet of lists": lambda folder, x, y: _lists(x, y).to_parquet(folder / "a.parquet"),
     "Parquet of PNGs": _hugging_face,
     "Grey PNGs": partial(_pictures, "png", "L"),

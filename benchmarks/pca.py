@@ -1,12 +1,10 @@
-"""PCA against scikit-learn's, and the whole stage on images too large for a covariance matrix.
+"""PCA against scikit-learn's, on MNIST and on images too large for a covariance matrix.
 
 digitflow's analysis also finds the centred components, which the peer is not asked for.
 """
 
-import json
 import time
 from collections.abc import Callable, Iterator
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -16,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from digitflow.tasks.pca import complete, leading
 
 from . import mnist
+from .versus import versus
 
 ROUNDS = 5
 COMPONENTS = 50
@@ -49,22 +48,10 @@ def _race(ours: Callable[[], np.ndarray], peer: Callable[[], PCA]) -> dict[str, 
     """The two take turns, after one round that is not counted but shows how far their answers differ."""
     gap = np.abs(ours() - peer().explained_variance_ratio_).max()
     mine, theirs = zip(*((_seconds(ours), _seconds(peer)) for _ in range(ROUNDS)), strict=True)
-    return {
-        "seconds": median(mine),
-        "spread": max(mine) - min(mine),
-        "peer_seconds": median(theirs),
-        "peer_spread": max(theirs) - min(theirs),
-        "times_faster": median(theirs) / median(mine),
-        "largest_gap_in_variance_ratio": float(gap),
-    }
+    return versus(mine, theirs) | {"largest_gap_in_variance_ratio": float(gap)}
 
 
 def _seconds(work: Callable[[], Any]) -> float:
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
-
-
-if __name__ == "__main__":
-    for row in run():
-        print(json.dumps(row), flush=True)

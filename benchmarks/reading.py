@@ -3,13 +3,11 @@
 The read stage also takes each image's facts and hash and writes its results, which the peers do not.
 """
 
-import json
 import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -23,6 +21,8 @@ from digitflow.tasks.spool import read_blocks
 from digitflow.tasks.store.code import load
 
 from . import mnist
+from .files import wide_table
+from .versus import versus
 
 REPEATS = 5
 KAGGLE_ROWS = 42_000
@@ -51,10 +51,7 @@ def _pictures(scratch: Path, images: np.ndarray, labels: np.ndarray) -> dict[str
 
 def _table(scratch: Path, images: np.ndarray, labels: np.ndarray) -> dict[str, Any]:
     path = scratch / "train.csv"
-    frame = pd.DataFrame(
-        images[:KAGGLE_ROWS].reshape(KAGGLE_ROWS, -1), pd.Index(labels[:KAGGLE_ROWS], name="label")
-    )
-    frame.add_prefix("pixel").to_csv(path)
+    wide_table(images[:KAGGLE_ROWS], labels[:KAGGLE_ROWS]).to_csv(path)
 
     def read_csv() -> pd.DataFrame:
         return pd.read_csv(path, index_col="label")
@@ -75,15 +72,7 @@ def _race(
         theirs.append(time.perf_counter() - start)
     found = np.concatenate([block for _, block in read_blocks(scratch / "read")])
     np.testing.assert_array_equal(found.ravel(), np.ravel(expected))
-    return {
-        "what": what,
-        "seconds": median(ours),
-        "spread": max(ours) - min(ours),
-        "peer": peer_name,
-        "peer_seconds": median(theirs),
-        "peer_spread": max(theirs) - min(theirs),
-        "times_faster": median(theirs) / median(ours),
-    }
+    return {"what": what, "peer": peer_name} | versus(ours, theirs)
 
 
 def time_stage(name: str, folder: Path, source: Mapping[str, Path]) -> float:
@@ -96,8 +85,3 @@ def time_stage(name: str, folder: Path, source: Mapping[str, Path]) -> float:
     start = time.perf_counter()
     compute(job)
     return time.perf_counter() - start
-
-
-if __name__ == "__main__":
-    for row in run():
-        print(json.dumps(row), flush=True)

@@ -1,6 +1,5 @@
 """All stages on ten times MNIST, beside the same on MNIST: the time and the peak memory."""
 
-import struct
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ import numpy as np
 import psutil
 
 from . import mnist
+from .files import idx_files
 from .processes import DIGITFLOW, Sandbox, sandbox
 
 # Each copy is shifted, since exact duplicates are handled apart.
@@ -30,12 +30,10 @@ def _write_idx(folder: Path, shifts: Sequence[tuple[int, ...]]) -> int:
     total = 0
     for split in ("train", "t10k"):
         images, labels = mnist.load(split)
-        count = len(images) * len(shifts)
-        pixels = b"".join(np.roll(images, shift, (1, 2)).tobytes() for shift in shifts)
-        (folder / f"{split}-images-idx3-ubyte").write_bytes(struct.pack(">4I", 0x803, count, 28, 28) + pixels)
-        answers = labels.tobytes() * len(shifts)
-        (folder / f"{split}-labels-idx1-ubyte").write_bytes(struct.pack(">2I", 0x801, count) + answers)
-        total += count
+        shifted = np.concatenate([np.roll(images, shift, (1, 2)) for shift in shifts])
+        for name, content in idx_files(split, shifted, np.tile(labels, len(shifts))).items():
+            (folder / name).write_bytes(content)
+        total += len(shifted)
     return total
 
 
