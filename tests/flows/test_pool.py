@@ -121,10 +121,24 @@ def test_a_worker_that_shares_only_a_bucket_trains_for_everyone(
     assert os.environ["AWS_SECRET_ACCESS_KEY"] not in recorded
 
 
-def test_a_sweep_spreads_its_trials_over_the_pool(deployed, copied, digitflow, tmp_path):
+def test_a_sweep_spreads_its_trials_over_the_pool(deployed, copied, tmp_path):
     arguments = (*copied.arguments, "--set", "mlp.epochs=1,2", "--set", "train.pool=gpu", "--json")
-    with worker(deployed, tmp_path / "first"), worker(deployed, tmp_path / "second"):
-        result = parsed(digitflow("sweep", *arguments))
+
+    def ready():
+        trials = deployed.post("/flow_runs/filter", flow_runs={"name": {"like_": "train_mlp [mlp.epochs"}})
+        workers = {each["name"] for each in deployed.post("/work_pools/gpu/workers/filter")}
+        return len(trials) == 2 and workers >= {"first", "second"}
+
+    # Paused until then, or one worker could finish a trial in time to take the other too.
+    deployed.request("PATCH", "/work_pools/gpu", {"is_paused": True})
+    with (
+        worker(deployed, tmp_path / "first"),
+        worker(deployed, tmp_path / "second"),
+        killed_after(commands.start("sweep", *arguments)) as process,
+    ):
+        commands.until(ready, "both trials and both workers")
+        deployed.request("PATCH", "/work_pools/gpu", {"is_paused": False})
+        result = parsed(commands.finish(process))
     children = deployed.children(deployed.flow_run(result))
     assert sorted(child["name"] for child in children) == [
         "train_mlp",
